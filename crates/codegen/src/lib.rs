@@ -1,0 +1,1 @@
+//! Prints adjoin's twins and kernels as Rust.

@@ -1,0 +1,1 @@
+//! An eval/apply evaluator for adjoin's terms.

@@ -1,0 +1,1 @@
+//! Lowers Rust syntax to adjoin's terms.

@@ -1,0 +1,1 @@
+//! The terms that adjoin's compiler passes work on.

@@ -1,0 +1,1 @@
+//! The registry of adjoin's primitives and their derivatives.

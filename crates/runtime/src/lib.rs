@@ -1,0 +1,1 @@
+//! What adjoin's generated code calls.

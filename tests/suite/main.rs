@@ -1,0 +1,1 @@
+//! Tests that use `adjoin` as an outside crate does.
