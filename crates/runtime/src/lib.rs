@@ -1,1 +1,8 @@
 //! What adjoin's generated code calls.
+
+mod mode;
+mod tape;
+
+pub use adjoin_primitives::{Mask, Real, Rule, rules, with_methods, with_operators};
+pub use mode::{Dual, Reverse, Scalar};
+pub use tape::{Seeds, Tape};

@@ -1,0 +1,184 @@
+//! The write end of the tape that is recording on this thread: the hottest code in the runtime.
+
+use super::{CONSTANT, Edge, Pullback, PullbackCode, Records, Slot};
+use crate::{Reverse, Scalar};
+use std::any::TypeId;
+use std::cell::Cell;
+use std::ptr;
+
+/// How many levels of derivative may lie around a tape, its own included.
+const MAX_DEPTH: usize = 16;
+
+/// Where the next edge goes.
+///
+/// While a tape records, `records` points to its `Records<Inner>`, `mode` is the id of `Inner`, and for each slot in
+/// `next..end` there is room for an edge at `origin + slot`. Otherwise `records` is null and `next == end`.
+#[derive(Clone)]
+struct Cursor {
+    next: Cell<usize>,
+    end: Cell<usize>,
+    origin: Cell<*mut ()>,
+    records: Cell<*mut ()>,
+    mode: Cell<TypeId>,
+}
+
+thread_local! {
+    // A thread-local cannot be generic, so there is one cursor per depth. None has a destructor, which would put a
+    // test on every access.
+    static CURSORS: [Cursor; MAX_DEPTH + 1] = const { [const { Cursor::closed() }; MAX_DEPTH + 1] };
+}
+
+#[inline(always)]
+fn is_plain<Inner: Scalar>() -> bool {
+    TypeId::of::<Inner>() == TypeId::of::<f64>()
+}
+
+/// Calls `action` with the cursor of a mode. The first one belongs to `f64` alone, so it needs no test of its mode.
+#[inline(always)]
+fn with_cursor<Inner: Scalar, Output>(action: impl FnOnce(&Cursor) -> Output) -> Output {
+    assert!(Inner::DEPTH < MAX_DEPTH, "adjoin: derivatives nest more than {MAX_DEPTH} deep");
+    let cursors: *const [Cursor; MAX_DEPTH + 1] = CURSORS.with(ptr::from_ref);
+    // SAFETY: a thread-local without a destructor lives as long as its thread. `action` runs outside `with`, since
+    // that is not reliably inlined around a large closure.
+    action(unsafe { &(*cursors)[if is_plain::<Inner>() { 0 } else { Inner::DEPTH + 1 }] })
+}
+
+impl Cursor {
+    const fn closed() -> Cursor {
+        Cursor {
+            next: Cell::new(0),
+            end: Cell::new(0),
+            origin: Cell::new(ptr::null_mut()),
+            records: Cell::new(ptr::null_mut()),
+            mode: Cell::new(TypeId::of::<()>()),
+        }
+    }
+
+    /// Points at the spare room of `records`.
+    #[inline(always)]
+    fn aim<Inner>(&self, records: &mut Records<Inner>) {
+        self.next.set(records.slots());
+        self.end.set((records.first_result + records.edges.capacity()).min(Slot::MAX as usize).max(records.slots()));
+        self.origin.set(records.edges.as_mut_ptr().wrapping_sub(records.first_result).cast());
+    }
+
+    /// Lends out the open records, with the edges written so far. `action` must not record.
+    #[inline(always)]
+    fn with_records<Inner: Scalar>(&self, action: impl FnOnce(&mut Records<Inner>)) {
+        if self.mode.get() != TypeId::of::<Inner>() {
+            super::stray_value();
+        }
+        // SAFETY: the mode matches, so `record` holds a unique borrow of these records and uses it only through this
+        // cursor, and `push` has written every edge below `next`.
+        let records: &mut Records<Inner> = unsafe {
+            let records: &mut Records<Inner> = &mut *self.records.get().cast();
+            records.edges.set_len(self.next.get() - records.first_result);
+            records
+        };
+        action(records);
+        self.aim(records);
+    }
+}
+
+/// Runs `body` with this thread's edges going to `records`, and then reopens whichever tape was open before.
+#[inline(always)]
+pub(super) fn record<Inner: Scalar, Output>(records: &mut Records<Inner>, body: impl FnOnce() -> Output) -> Output {
+    struct Reopen<Inner: Scalar>(Cursor, std::marker::PhantomData<Inner>);
+    impl<Inner: Scalar> Drop for Reopen<Inner> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            with_cursor::<Inner, ()>(|cursor| {
+                cursor.with_records::<Inner>(|_| ());
+                cursor.next.set(self.0.next.get());
+                cursor.end.set(self.0.end.get());
+                cursor.origin.set(self.0.origin.get());
+                cursor.records.set(self.0.records.get());
+                cursor.mode.set(self.0.mode.get());
+            });
+        }
+    }
+    let _reopen: Reopen<Inner> = with_cursor::<Inner, _>(|cursor| {
+        let previous: Cursor = cursor.clone();
+        cursor.aim(records);
+        cursor.records.set(ptr::from_mut(records).cast());
+        cursor.mode.set(TypeId::of::<Inner>());
+        Reopen(previous, std::marker::PhantomData)
+    });
+    body()
+}
+
+/// Records the edges whose operand is active, and returns the slot of their result.
+///
+/// That is `result`, or a new slot if `result` is [`CONSTANT`] and some operand is active.
+#[cfg_attr(debug_assertions, inline)]
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn push<Inner: Scalar, const EDGES: usize>(result: Slot, edges: [(Reverse<Inner>, Inner); EDGES]) -> Slot {
+    let mut operands: Slot = CONSTANT;
+    let mut index: usize = 0;
+    while index < EDGES {
+        operands |= edges[index].0.slot;
+        index += 1;
+    }
+    if operands == CONSTANT {
+        return result;
+    }
+    with_cursor::<Inner, Slot>(
+        #[inline(always)]
+        |cursor| {
+            if cursor.next.get() + EDGES > cursor.end.get()
+                || (!is_plain::<Inner>() && cursor.mode.get() != TypeId::of::<Inner>())
+            {
+                make_room::<Inner>(EDGES);
+            }
+            let origin: *mut Edge<Inner> = cursor.origin.get().cast();
+            let mut next: usize = cursor.next.get();
+            let result: Slot = if result == CONSTANT { next as Slot } else { result };
+            let mut index: usize = 0;
+            while index < EDGES {
+                let (operand, weight): (Reverse<Inner>, Inner) = edges[index];
+                if operand.slot != CONSTANT {
+                    // SAFETY: the test above leaves room for `EDGES` edges of this mode.
+                    unsafe { origin.wrapping_add(next).write(Edge { result, operand: operand.slot, weight }) };
+                    next += 1;
+                }
+                index += 1;
+            }
+            cursor.next.set(next);
+            // SAFETY: the first slot of a result is at least 1, and `end` is at most `Slot::MAX`. Knowing this spares
+            // the next operation its test for a constant.
+            unsafe { std::hint::assert_unchecked(result != CONSTANT) };
+            result
+        },
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn make_room<Inner: Scalar>(count: usize) {
+    with_cursor::<Inner, ()>(|cursor| cursor.with_records::<Inner>(|records| records.reserve(count)));
+}
+
+/// Records reverse code for `count` results, and returns the first of their slots.
+pub(crate) fn push_pullback<Inner: Scalar>(
+    count: usize,
+    operands: &[Reverse<Inner>],
+    code: PullbackCode<Inner>,
+) -> Slot {
+    let filler: Edge<Inner> = Edge { result: CONSTANT, operand: CONSTANT, weight: Inner::constant(0.0) };
+    let mut first: usize = 0;
+    make_room::<Inner>(count);
+    with_cursor::<Inner, ()>(|cursor| {
+        cursor.with_records::<Inner>(|records| {
+            first = records.slots();
+            let start: usize = records.operands.len();
+            records.operands.extend(operands.iter().map(|operand| operand.slot));
+            records.pullbacks.push(Pullback {
+                results: first..first + count,
+                operands: start..start + operands.len(),
+                code,
+            });
+            records.edges.resize(records.edges.len() + count, filler);
+        });
+    });
+    first as Slot
+}

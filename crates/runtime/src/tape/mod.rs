@@ -1,0 +1,234 @@
+//! The tape: a flat list of edges `adjoint[operand] += weight * adjoint[result]`, applied backwards.
+//!
+//! Slot 0 stands for every constant, the inputs come next, and each later slot is the position of its first edge.
+
+pub(crate) mod cursor;
+mod sweep;
+
+use crate::{Reverse, Scalar};
+use std::any::Any;
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::ops::Range;
+
+/// The index of an adjoint.
+pub(crate) type Slot = u32;
+
+/// The slot of a value that has no adjoint.
+pub(crate) const CONSTANT: Slot = 0;
+
+#[derive(Clone, Copy)]
+struct Edge<Inner> {
+    result: Slot,
+    operand: Slot,
+    weight: Inner,
+}
+
+type PullbackCode<Inner> = Box<dyn Fn(&[Inner], &mut [Inner])>;
+
+/// A record that runs its own reverse code.
+struct Pullback<Inner> {
+    results: Range<usize>,
+    /// A range of [`Records::operands`].
+    operands: Range<usize>,
+    code: PullbackCode<Inner>,
+}
+
+/// What a forward pass leaves behind.
+struct Records<Inner> {
+    first_result: usize,
+    edges: Vec<Edge<Inner>>,
+    pullbacks: Vec<Pullback<Inner>>,
+    operands: Vec<Slot>,
+}
+
+impl<Inner> Records<Inner> {
+    #[inline(always)]
+    fn slots(&self) -> usize {
+        self.first_result + self.edges.len()
+    }
+
+    fn reserve(&mut self, count: usize) {
+        if self.slots() + count > Slot::MAX as usize || self.edges.try_reserve(count.max(256)).is_err() {
+            tape_is_full();
+        }
+    }
+}
+
+/// The memory of a tape, which each thread keeps between calls.
+struct Storage<Inner> {
+    records: Records<Inner>,
+    adjoints: Vec<Inner>,
+    scratch: Vec<Inner>,
+}
+
+thread_local! {
+    /// Idle storage of any mode, the most recently used last.
+    static POOL: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// How many idle tapes a thread keeps.
+const POOL_SIZE: usize = 32;
+
+/// One reverse-mode derivative: make the inputs, record a function of them, and sweep as often as needed.
+///
+/// A tape owns its records, so it can outlive the call that made it. Its memory goes back to the thread when it drops.
+///
+/// ```
+/// use adjoin_runtime::{Reverse, Tape};
+///
+/// let mut tape: Tape<f64> = Tape::new();
+/// let (x, y) = (tape.input(3.0), tape.input(4.0));
+/// let result: Reverse<f64> = tape.record(|| x * x * y);
+/// assert_eq!(tape.sweep(|seeds| seeds.add(result, 1.0)), [24.0, 9.0]);
+/// ```
+pub struct Tape<Inner: Scalar>(ManuallyDrop<Box<Storage<Inner>>>);
+
+/// The adjoints that a sweep starts from.
+pub struct Seeds<'tape, Inner>(&'tape mut [Inner]);
+
+impl<Inner: Scalar> Seeds<'_, Inner> {
+    /// Adds to the adjoint of a value.
+    #[inline]
+    pub fn add(&mut self, result: Reverse<Inner>, seed: Inner) {
+        if result.slot != CONSTANT {
+            let adjoint: &mut Inner = self.0.get_mut(result.slot as usize).unwrap_or_else(|| stray_value());
+            *adjoint = *adjoint + seed;
+        }
+    }
+}
+
+impl<Inner: Scalar> Tape<Inner> {
+    /// An empty tape, in memory that this thread has used before if there is any.
+    #[inline]
+    pub fn new() -> Self {
+        let idle = |pool: &RefCell<Vec<Box<dyn Any>>>| -> Option<Box<Storage<Inner>>> {
+            let mut pool = pool.borrow_mut();
+            let index: usize = pool.iter().rposition(|storage| storage.is::<Storage<Inner>>())?;
+            pool.swap_remove(index).downcast().ok()
+        };
+        Tape(ManuallyDrop::new(POOL.try_with(idle).ok().flatten().unwrap_or_else(|| {
+            let records: Records<Inner> =
+                Records { first_result: 1, edges: Vec::new(), pullbacks: Vec::new(), operands: Vec::new() };
+            Box::new(Storage { records, adjoints: Vec::new(), scratch: Vec::new() })
+        })))
+    }
+
+    /// Makes the next input.
+    ///
+    /// # Panics
+    /// If something has been recorded already.
+    #[inline]
+    pub fn input(&mut self, value: Inner) -> Reverse<Inner> {
+        Reverse { value, slot: self.input_slots(1).start }
+    }
+
+    /// Makes the next inputs, one per value.
+    #[inline]
+    pub fn inputs<Values: ExactSizeIterator<Item = Inner>>(
+        &mut self,
+        values: Values,
+    ) -> impl ExactSizeIterator<Item = Reverse<Inner>> + use<Inner, Values> {
+        self.input_slots(values.len()).zip(values).map(|(slot, value)| Reverse { value, slot })
+    }
+
+    #[inline]
+    fn input_slots(&mut self, count: usize) -> Range<Slot> {
+        let records: &mut Records<Inner> = &mut self.0.records;
+        assert!(records.edges.is_empty(), "adjoin: a tape's inputs come before what it records");
+        let start: Slot = records.first_result as Slot;
+        let Ok(end) = Slot::try_from(records.first_result.saturating_add(count)) else { tape_is_full() };
+        records.first_result = end as usize;
+        start..end
+    }
+
+    /// Runs `body` and records its operations on values of this mode.
+    #[inline(always)]
+    pub fn record<Output>(&mut self, body: impl FnOnce() -> Output) -> Output {
+        cursor::record(&mut self.0.records, body)
+    }
+
+    /// Sweeps backwards from the adjoints that `seed` sets, and returns those of the inputs, in order.
+    ///
+    /// Zero times infinity shows as a NaN. Only then is `seed` called again, for a sweep with guards.
+    #[inline]
+    pub fn sweep(&mut self, mut seed: impl FnMut(&mut Seeds<'_, Inner>)) -> &[Inner] {
+        seed(&mut self.cleared_seeds());
+        let Storage { records, adjoints, scratch } = &mut **self.0;
+        records.sweep::<false>(adjoints, scratch);
+        if self.input_adjoints().iter().fold(false, |found, adjoint| found | adjoint.primal().is_nan()) {
+            std::hint::cold_path();
+            seed(&mut self.cleared_seeds());
+            let Storage { records, adjoints, scratch } = &mut **self.0;
+            records.sweep::<true>(adjoints, scratch);
+        }
+        self.input_adjoints()
+    }
+
+    #[inline]
+    fn cleared_seeds(&mut self) -> Seeds<'_, Inner> {
+        let Storage { records, adjoints, .. } = &mut **self.0;
+        adjoints.clear();
+        adjoints.resize(records.slots(), Inner::constant(0.0));
+        Seeds(adjoints)
+    }
+
+    /// The adjoints of the inputs after the last sweep, in order. It is empty before the first.
+    #[inline]
+    pub fn input_adjoints(&self) -> &[Inner] {
+        self.0.adjoints.get(1..self.0.records.first_result).unwrap_or_default()
+    }
+
+    /// The adjoint of an input after the last sweep. That of a constant is zero.
+    #[inline]
+    pub fn adjoint(&self, input: Reverse<Inner>) -> Inner {
+        *self.0.adjoints.get(input.slot as usize).unwrap_or_else(|| stray_value())
+    }
+
+    /// How many edges have been recorded.
+    pub fn edge_count(&self) -> usize {
+        self.0.records.edges.len()
+    }
+}
+
+impl<Inner: Scalar> Default for Tape<Inner> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<Inner: Scalar> Drop for Tape<Inner> {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let mut storage: Box<Storage<Inner>> = unsafe { ManuallyDrop::take(&mut self.0) };
+        storage.records.first_result = 1;
+        storage.records.edges.clear();
+        storage.records.pullbacks.clear();
+        storage.records.operands.clear();
+        storage.adjoints.clear();
+        // A thread that is ending has no pool any more, and the storage is freed.
+        let _ = POOL.try_with(|pool| {
+            let mut pool = pool.borrow_mut();
+            if pool.len() == POOL_SIZE {
+                pool.remove(0);
+            }
+            pool.push(storage);
+        });
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn stray_value() -> ! {
+    panic!(
+        "adjoin: a differentiated value was used outside its gradient call or on another thread; \
+         keep it inside the call, or pass it through `stop_gradient` first"
+    )
+}
+
+#[cold]
+#[inline(never)]
+fn tape_is_full() -> ! {
+    panic!("adjoin: the tape is out of memory or past its limit of 2^32 operands; differentiate in smaller pieces")
+}
