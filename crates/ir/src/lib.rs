@@ -1,12 +1,30 @@
 //! The terms that adjoin's compiler passes work on.
 
+mod anf1;
+mod anf2;
 mod block;
+mod boxing;
 mod fold;
+mod from_term;
 mod op;
+mod print;
+mod scope;
 mod term;
+mod to_term;
 mod types;
+mod typing;
+mod verify;
 
+pub use anf1::{is_anf1, to_anf1};
+pub use anf2::{anf1_to_anf2, is_anf2, to_anf2};
 pub use block::{Atom, Block, Builder, Statement};
+pub use boxing::box_assigned;
 pub use op::{Comparison, Guard, IntOp, Loop, Op, Width};
+pub use print::{print_block, print_term};
+pub use scope::{free_variables, outermost_binding};
 pub use term::{Term, TermId, Terms};
 pub use types::{IntType, Kind, Literal, Type, Var, VarInfo, Vars};
+pub use verify::{Fault, Malformed, verify};
+
+#[cfg(test)]
+mod tests;

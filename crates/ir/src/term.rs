@@ -11,6 +11,8 @@ new_key_type! {
 }
 
 /// A term of the core language.
+///
+/// The passes move bindings, so they need each variable to be bound in one place, or else always to the same value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
     /// A constant.
@@ -28,6 +30,13 @@ pub enum Term {
     /// Definitions in sequence, each in scope for those after it, and then a body.
     /// A long function is one flat list, so that no pass recurses once per statement.
     Let(Vec<(Var, TermId)>, TermId),
+}
+
+impl Term {
+    /// Whether this is a literal, a name or a lambda.
+    pub fn is_value(&self) -> bool {
+        matches!(self, Self::Literal(_) | Self::Var(_) | Self::Lambda(..))
+    }
 }
 
 /// The arena of terms, and the variables that they name.
@@ -63,6 +72,38 @@ impl Terms {
     /// The builtin that `var` names, if any.
     pub fn as_builtin(&self, var: Var) -> Option<Op> {
         self.builtins.get(var).copied()
+    }
+
+    /// The variable that `term` is, if it is one.
+    pub fn var_at(&self, term: TermId) -> Option<Var> {
+        if let Term::Var(var) = self[term] { Some(var) } else { None }
+    }
+
+    /// The builtin that `term` is the name of, if any.
+    pub fn builtin_at(&self, term: TermId) -> Option<Op> {
+        self.as_builtin(self.var_at(term)?)
+    }
+
+    /// Calls `visit` on `root` and on every term inside it, in no particular order.
+    pub fn walk(&self, root: TermId, mut visit: impl FnMut(&Term)) {
+        let mut pending: Vec<TermId> = vec![root];
+        while let Some(id) = pending.pop() {
+            let term: &Term = &self[id];
+            visit(term);
+            match term {
+                Term::Literal(_) | Term::Var(_) => {}
+                Term::Lambda(_, inner) | Term::Set(_, inner) => pending.push(*inner),
+                Term::Apply(function, args) => {
+                    pending.push(*function);
+                    pending.extend_from_slice(args);
+                }
+                Term::If(condition, if_true, if_false) => pending.extend([condition, if_true, if_false]),
+                Term::Let(bindings, body) => {
+                    pending.extend(bindings.iter().map(|(_, step)| step));
+                    pending.push(*body);
+                }
+            }
+        }
     }
 
     /// Adds the application of a builtin.
