@@ -1,4 +1,7 @@
 //! The terms that adjoin's compiler passes work on.
+//!
+//! A term goes through [`to_anf1`], [`anf1_to_anf2`] and [`box_assigned`], and then [`Block::from_term`] gives it the
+//! shape that differentiation reads. These passes are tested in `adjoin-eval`, which runs their input and output.
 
 mod anf1;
 mod anf2;
@@ -25,6 +28,3 @@ pub use scope::{free_variables, outermost_binding};
 pub use term::{Term, TermId, Terms};
 pub use types::{IntType, Kind, Literal, Type, Var, VarInfo, Vars};
 pub use verify::{Fault, Malformed, verify};
-
-#[cfg(test)]
-mod tests;

@@ -1,49 +1,8 @@
-//! Each pass on a small example, as text. That the passes keep a term's value is tested beside the evaluator.
+//! Each pass of `adjoin-ir` on a small example, as text.
 
-use crate::*;
+use crate::sketch::Sketch;
+use adjoin_ir::*;
 use adjoin_primitives::Primitive;
-
-/// Builds terms briefly.
-#[derive(Default)]
-struct Sketch(std::cell::RefCell<Terms>);
-
-impl Sketch {
-    fn var(&self, name: &str, ty: Type) -> Var {
-        self.0.borrow_mut().variable(name, ty)
-    }
-
-    fn add(&self, term: Term) -> TermId {
-        self.0.borrow_mut().add(term)
-    }
-
-    fn read(&self, var: Var) -> TermId {
-        self.add(Term::Var(var))
-    }
-
-    fn float(&self, value: f64) -> TermId {
-        self.add(Term::Literal(Literal::float(value)))
-    }
-
-    fn op(&self, op: Op, args: &[TermId]) -> TermId {
-        self.0.borrow_mut().apply(op, args.to_vec())
-    }
-
-    fn math(&self, primitive: Primitive, args: &[TermId]) -> TermId {
-        self.op(Op::Float(primitive), args)
-    }
-
-    fn lambda(&self, formals: &[Var], body: TermId) -> TermId {
-        self.add(Term::Lambda(formals.to_vec(), body))
-    }
-
-    fn bind(&self, bindings: &[(Var, TermId)], body: TermId) -> TermId {
-        self.add(Term::Let(bindings.to_vec(), body))
-    }
-
-    fn then(&self, effect: TermId, body: TermId) -> TermId {
-        self.bind(&[(self.var("_", Type::UNIT), effect)], body)
-    }
-}
 
 fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -82,7 +41,7 @@ fn anf1_names_operands_and_flattens_lets() {
 fn an_operand_is_read_before_a_later_one_assigns_it() {
     let sketch = Sketch::default();
     let x = sketch.var("x", Type::FLOAT);
-    let overwrite = sketch.then(sketch.add(Term::Set(x, sketch.float(1.0))), sketch.read(x));
+    let overwrite = sketch.then(sketch.set(x, sketch.float(1.0)), sketch.read(x));
     let term = sketch.lambda(&[x], sketch.math(Primitive::Sub, &[sketch.read(x), overwrite]));
     let terms = &mut sketch.0.take();
 

@@ -1,0 +1,6 @@
+//! What terms mean, and that the passes of `adjoin-ir` keep it.
+
+mod meaning;
+mod passes;
+mod printed;
+mod sketch;
