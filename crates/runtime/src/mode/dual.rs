@@ -1,11 +1,12 @@
 //! Forward mode: a value that carries its derivatives along.
 
-use super::Scalar;
+use crate::{Lanes, Scalar};
 use adjoin_primitives::{Mask, Real, Rule, with_methods};
 use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
 /// A value and its derivative in each of some directions.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Dual<Number, const DIRECTIONS: usize = 1> {
     /// The value.
     pub value: Number,
@@ -196,6 +197,9 @@ impl<Number: Real, const DIRECTIONS: usize> Real for Dual<Number, DIRECTIONS> {
 
 impl<Inner: Scalar, const DIRECTIONS: usize> Scalar for Dual<Inner, DIRECTIONS> {
     type Inner = Inner;
+    type Vector<Floats: Lanes<Scalar = f64>> = Dual<Inner::Vector<Floats>, DIRECTIONS>;
+    // Anything larger would not fit in the registers, and would cost much time to compile.
+    const HAS_VECTORS: bool = Inner::DEPTH == 0 && DIRECTIONS == 1;
     const DEPTH: usize = Inner::DEPTH + 1;
 
     #[inline(always)]

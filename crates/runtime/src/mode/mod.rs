@@ -17,13 +17,20 @@ mod reverse;
 pub use dual::Dual;
 pub use reverse::Reverse;
 
+use crate::Lanes;
 use adjoin_primitives::Real;
 use std::fmt::Debug;
 
 /// One float in some mode: `f64` itself, or a [`Dual`] or [`Reverse`] around another mode.
-pub trait Scalar: Real<Mask = bool> + Debug + Send + Sync + 'static {
+pub trait Scalar: Real<Mask = bool> + Lanes<Scalar = Self> + Debug + Send + Sync {
     /// The mode one level down, in which values and partial derivatives are computed. For `f64` it is `f64`.
     type Inner: Scalar;
+
+    /// Lanes of this mode, built on these lanes of `f64`. A mode with no vector form is its own single lane.
+    type Vector<Floats: Lanes<Scalar = f64>>: Lanes<Scalar = Self>;
+
+    /// Whether kernels in this mode are compiled for vector instructions.
+    const HAS_VECTORS: bool;
 
     /// How many levels lie between this mode and `f64`.
     const DEPTH: usize;
@@ -65,6 +72,8 @@ pub trait Scalar: Real<Mask = bool> + Debug + Send + Sync + 'static {
 
 impl Scalar for f64 {
     type Inner = f64;
+    type Vector<Floats: Lanes<Scalar = f64>> = Floats;
+    const HAS_VECTORS: bool = true;
     const DEPTH: usize = 0;
 
     #[inline(always)]

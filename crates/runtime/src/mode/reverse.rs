@@ -1,7 +1,7 @@
 //! Reverse mode: a value and the slot of its adjoint, whose operations record edges on the open tape.
 
-use super::Scalar;
 use crate::tape::{CONSTANT, Slot, cursor};
+use crate::{Lanes, Scalar};
 use adjoin_primitives::{Real, Rule, with_methods};
 use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
@@ -114,6 +114,8 @@ impl<Inner: Scalar> Real for Reverse<Inner> {
 
 impl<Inner: Scalar> Scalar for Reverse<Inner> {
     type Inner = Inner;
+    type Vector<Floats: Lanes<Scalar = f64>> = Self;
+    const HAS_VECTORS: bool = false;
     const DEPTH: usize = Inner::DEPTH + 1;
 
     #[inline(always)]

@@ -1,0 +1,6 @@
+//! The modes, the tape and the lanes.
+
+mod accuracy;
+mod lanes;
+mod rules;
+mod tape;
