@@ -128,7 +128,7 @@ pub(crate) fn push<Inner: Scalar, const EDGES: usize>(result: Slot, edges: [(Rev
             if cursor.next.get() + EDGES > cursor.end.get()
                 || (!is_plain::<Inner>() && cursor.mode.get() != TypeId::of::<Inner>())
             {
-                make_room::<Inner>(EDGES);
+                make_room_aside::<Inner>(EDGES);
             }
             let origin: *mut Edge<Inner> = cursor.origin.get().cast();
             let mut next: usize = cursor.next.get();
@@ -151,6 +151,17 @@ pub(crate) fn push<Inner: Scalar, const EDGES: usize>(result: Slot, edges: [(Rev
         },
     )
 }
+
+/// This convention preserves ten float registers and the usual one none, so callers need not spill around the call.
+#[cfg(target_arch = "x86_64")]
+#[cold]
+#[inline(never)]
+extern "win64-unwind" fn make_room_aside<Inner: Scalar>(count: usize) {
+    make_room::<Inner>(count);
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+use make_room as make_room_aside;
 
 #[cold]
 #[inline(never)]
