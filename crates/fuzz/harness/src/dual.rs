@@ -1,0 +1,232 @@
+//! A forward-mode dual number that stands in for `f64`. It shares no code with adjoin.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::iter::{Product, Sum};
+use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
+
+/// How many loop iterations and calls one run may take.
+const FUEL: u32 = 100_000;
+/// Past this a result says more about rounding than about the engine.
+const LARGEST: f64 = 1e15;
+/// The relative error that a noisy run adds to each operation.
+const NOISE: f64 = 1e-14;
+
+thread_local! {
+    static FUEL_LEFT: Cell<u32> = const { Cell::new(FUEL) };
+    static IS_NOISY: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A value and its derivative in one direction.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dual {
+    /// The value.
+    pub value: f64,
+    /// The derivative.
+    pub slope: f64,
+}
+
+/// The result of `run`, or `None` if it panics or does not end soon. Noise shows how much rounding can matter.
+pub(crate) fn attempt(is_noisy: bool, run: impl FnOnce() -> Dual) -> Option<Dual> {
+    FUEL_LEFT.set(FUEL);
+    IS_NOISY.set(is_noisy);
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
+        .ok()
+        .filter(|result| (result.value + result.slope).is_finite())
+}
+
+/// Counts one iteration or call.
+pub fn spend_fuel() {
+    FUEL_LEFT.set(FUEL_LEFT.get().checked_sub(1).expect("the program runs for too long"));
+}
+
+fn rounded(exact: f64) -> f64 {
+    assert!(!exact.is_finite() || exact.abs() < LARGEST, "the program's numbers are too large");
+    if IS_NOISY.get() { exact * (1.0 + NOISE * (2.0 * fastrand::f64() - 1.0)) } else { exact }
+}
+
+/// The chain rule, in which zero times infinity is zero.
+fn chain(value: f64, partials: &[(Dual, f64)]) -> Dual {
+    let terms = partials.iter().filter(|(operand, partial)| operand.slope != 0.0 && *partial != 0.0);
+    Dual { value: rounded(value), slope: terms.map(|(operand, partial)| rounded(operand.slope * partial)).sum() }
+}
+
+macro_rules! unary_methods {
+    ($($name:ident($x:ident) => $partial:expr;)*) => {$(
+        #[doc = concat!("`f64::", stringify!($name), "`")]
+        pub fn $name(self) -> Self {
+            let $x: f64 = self.value;
+            chain($x.$name(), &[(self, $partial)])
+        }
+    )*};
+}
+
+impl Dual {
+    /// `f64::NEG_INFINITY`
+    pub const NEG_INFINITY: Self = Self::constant(f64::NEG_INFINITY);
+
+    /// A number that depends on nothing.
+    pub const fn constant(value: f64) -> Self {
+        Self { value, slope: 0.0 }
+    }
+
+    unary_methods! {
+        sin(x) => x.cos();
+        cos(x) => -x.sin();
+        tanh(x) => x.cosh().powi(-2);
+        sinh(x) => x.cosh();
+        asinh(x) => (1.0 + x * x).powf(-0.5);
+        atan(x) => 1.0 / (1.0 + x * x);
+        exp(x) => x.exp();
+        exp_m1(x) => x.exp();
+        ln(x) => 1.0 / x;
+        ln_1p(x) => 1.0 / (1.0 + x);
+        log2(x) => 1.0 / (x * std::f64::consts::LN_2);
+        sqrt(x) => 0.5 / x.sqrt();
+        cbrt(x) => x.cbrt().powi(-2) / 3.0;
+        recip(x) => -1.0 / (x * x);
+        abs(x) => if x == 0.0 { 0.0 } else { x.signum() };
+        floor(_x) => 0.0;
+        fract(_x) => 1.0;
+    }
+
+    /// `f64::powi`
+    pub fn powi(self, exponent: i32) -> Self {
+        let partial: f64 = if exponent == 0 { 0.0 } else { f64::from(exponent) * self.value.powi(exponent - 1) };
+        chain(self.value.powi(exponent), &[(self, partial)])
+    }
+
+    /// `f64::powf`, for a positive base.
+    pub fn powf(self, exponent: Self) -> Self {
+        let power: f64 = self.value.powf(exponent.value);
+        chain(power, &[(self, exponent.value * power / self.value), (exponent, power * self.value.ln())])
+    }
+
+    /// `f64::hypot`, away from the origin.
+    pub fn hypot(self, other: Self) -> Self {
+        let radius: f64 = self.value.hypot(other.value);
+        chain(radius, &[(self, self.value / radius), (other, other.value / radius)])
+    }
+
+    /// `f64::atan2`, away from the origin.
+    pub fn atan2(self, other: Self) -> Self {
+        let square: f64 = self.value.powi(2) + other.value.powi(2);
+        chain(self.value.atan2(other.value), &[(self, other.value / square), (other, -self.value / square)])
+    }
+
+    /// `f64::mul_add`
+    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
+        let value: f64 = self.value.mul_add(factor.value, addend.value);
+        chain(value, &[(self, factor.value), (factor, self.value), (addend, 1.0)])
+    }
+
+    /// `f64::max`. At a tie each operand counts half.
+    pub fn max(self, other: Self) -> Self {
+        if self == other {
+            return Self { value: self.value, slope: self.slope.midpoint(other.slope) };
+        }
+        if self > other || other.value.is_nan() { self } else { other }
+    }
+
+    /// `f64::min`. At a tie each operand counts half.
+    pub fn min(self, other: Self) -> Self {
+        self.negated().max(other.negated()).negated()
+    }
+
+    /// `f64::clamp`
+    pub fn clamp(self, low: Self, high: Self) -> Self {
+        self.max(low).min(high)
+    }
+
+    /// `f64::total_cmp`
+    pub fn total_cmp(&self, other: &Self) -> Ordering {
+        self.value.total_cmp(&other.value)
+    }
+
+    /// `as f32`
+    pub fn narrow(self) -> Self {
+        Self { value: f64::from(self.value as f32), ..self }
+    }
+
+    fn negated(self) -> Self {
+        Self { value: -self.value, slope: -self.slope }
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $assign_trait:ident $assign:ident($x:ident, $y:ident) => $partials:expr;)*) => {$(
+        impl $trait for Dual {
+            type Output = Dual;
+            fn $method(self, other: Dual) -> Dual {
+                let ($x, $y): (f64, f64) = (self.value, other.value);
+                let [left, right]: [f64; 2] = $partials;
+                chain($x.$method($y), &[(self, left), (other, right)])
+            }
+        }
+        operators!(@borrowed $trait $method: (Dual, &Dual) (&Dual, Dual) (&Dual, &Dual));
+        impl<Other: std::borrow::Borrow<Dual>> $assign_trait<Other> for Dual {
+            fn $assign(&mut self, other: Other) {
+                *self = $trait::$method(*self, *other.borrow());
+            }
+        }
+    )*};
+    (@borrowed $trait:ident $method:ident: $(($left:ty, $right:ty))*) => {$(
+        impl $trait<$right> for $left {
+            type Output = Dual;
+            fn $method(self, other: $right) -> Dual {
+                $trait::$method(self.to_owned(), other.to_owned())
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add AddAssign add_assign(x, y) => [1.0, 1.0];
+    Sub sub SubAssign sub_assign(x, y) => [1.0, -1.0];
+    Mul mul MulAssign mul_assign(x, y) => [y, x];
+    Div div DivAssign div_assign(x, y) => [1.0 / y, -x / (y * y)];
+}
+
+impl Neg for Dual {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.negated()
+    }
+}
+
+impl<Item: std::borrow::Borrow<Dual>> Sum<Item> for Dual {
+    fn sum<Items: Iterator<Item = Item>>(items: Items) -> Self {
+        items.fold(Self::constant(-0.0), |total, item| total + *item.borrow())
+    }
+}
+
+impl<Item: std::borrow::Borrow<Dual>> Product<Item> for Dual {
+    fn product<Items: Iterator<Item = Item>>(items: Items) -> Self {
+        items.fold(Self::constant(1.0), |total, item| total * *item.borrow())
+    }
+}
+
+impl PartialEq for Dual {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl PartialOrd for Dual {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.value.partial_cmp(&other.value)
+    }
+}
+
+macro_rules! from_integers {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Dual {
+            fn from(integer: $integer) -> Self {
+                Self::constant(integer as f64)
+            }
+        }
+    )*};
+}
+
+from_integers!(usize, i32);

@@ -1,0 +1,204 @@
+//! Builds programs many to a crate, since compiling is nearly all of the cost, and runs each in a process of its own.
+
+use crate::Program;
+use adjoin_fuzz_harness::{INCONCLUSIVE, WRONG};
+use anyhow::{Context, Result, ensure};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+/// The values of `ADJOIN_ISA`. One that the machine lacks falls back to the best that it has.
+const INSTRUCTION_SETS: [&str; 3] = ["portable", "avx2", "avx512"];
+
+const PROFILES: &str = r#"
+[profile.dev]
+debug = "line-tables-only"
+
+[profile.debug-bulk]
+inherits = "dev"
+debug = false
+incremental = false
+build-override.opt-level = 2
+
+[profile.release.build-override]
+opt-level = 2
+"#;
+
+/// How a batch is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Profile {
+    /// As the workspace's tests are, so that their dependencies serve.
+    Dev,
+    /// Unoptimized programs from an optimized macro: the most programs a minute.
+    DebugBulk,
+    /// Optimized.
+    Release,
+}
+
+/// What came of one program.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// adjoin and the dual number agree.
+    Agrees,
+    /// The program overflows, runs too long or amplifies rounding on every input.
+    Inconclusive,
+    /// The program does not compile even without adjoin.
+    Invalid(String),
+    /// The program compiles only without adjoin.
+    Rejected(String),
+    /// The gradient panics, crashes or hangs.
+    Crashes(String),
+    /// The value or the gradient is wrong.
+    Wrong(String),
+}
+
+impl Verdict {
+    /// What adjoin did wrong, if anything.
+    pub fn fault(&self) -> Option<&str> {
+        match self {
+            Self::Agrees | Self::Inconclusive | Self::Invalid(_) => None,
+            Self::Rejected(message) | Self::Crashes(message) | Self::Wrong(message) => Some(message),
+        }
+    }
+}
+
+/// A scratch crate and how to build it.
+pub struct Workshop {
+    /// The name of the crate. Workshops that run at one time need different names.
+    pub name: String,
+    /// Cargo's target directory. The crate is written inside it.
+    pub target: PathBuf,
+    /// How to compile.
+    pub profile: Profile,
+    /// The value of `ADJOIN_DISABLE`.
+    pub disable: String,
+}
+
+/// The programs that are still in a batch, by their index.
+type Batch<'a> = BTreeMap<usize, &'a Program>;
+
+impl Workshop {
+    /// The verdict on each program.
+    pub fn judge(&self, programs: &[Program]) -> Result<Vec<Verdict>> {
+        let mut verdicts: Vec<Verdict> = vec![Verdict::Agrees; programs.len()];
+        let mut batch: Batch = programs.iter().enumerate().collect();
+        let rejected: BTreeMap<usize, String> = self.compile(&mut batch, true)?;
+        for (position, index) in batch.keys().enumerate() {
+            verdicts[*index] = self.run(position)?;
+        }
+        let mut suspects: Batch = rejected.keys().map(|&index| (index, &programs[index])).collect();
+        rejected.into_iter().for_each(|(index, error)| verdicts[index] = Verdict::Rejected(error));
+        for (index, error) in self.compile(&mut suspects, false)? {
+            verdicts[index] = Verdict::Invalid(error);
+        }
+        Ok(verdicts)
+    }
+
+    /// The indices of the programs that compile without adjoin. This is much quicker than judging them.
+    pub(crate) fn valid(&self, programs: &[Program]) -> Result<Vec<usize>> {
+        let mut batch: Batch = programs.iter().enumerate().collect();
+        self.compile(&mut batch, false)?;
+        Ok(batch.into_keys().collect())
+    }
+
+    /// Takes programs out of the batch until it compiles, and gives the first error of each.
+    fn compile(&self, batch: &mut Batch, with_adjoin: bool) -> Result<BTreeMap<usize, String>> {
+        let mut errors: BTreeMap<usize, String> = BTreeMap::new();
+        while !batch.is_empty() {
+            self.write(batch, with_adjoin)?;
+            let output: Output = Command::new(env!("CARGO"))
+                .args([if with_adjoin { "build" } else { "check" }, "--quiet", "--offline", "--message-format=short"])
+                .args(["--profile", self.profile.name_and_directory().0, "--target-dir"])
+                .arg(&self.target)
+                .current_dir(self.directory())
+                .env("ADJOIN_DISABLE", &self.disable)
+                .output()
+                .context("cannot start cargo")?;
+            if output.status.success() {
+                break;
+            }
+            let log: String = String::from_utf8_lossy(&output.stderr).into_owned();
+            let count: usize = batch.len();
+            for (index, line) in log.lines().filter_map(|line| Some((culprit(line)?, line))) {
+                if batch.remove(&index).is_some() {
+                    errors.insert(index, line.to_owned());
+                }
+            }
+            ensure!(batch.len() < count, "the batch does not build, and no program is to blame:\n{log}");
+        }
+        Ok(errors)
+    }
+
+    fn directory(&self) -> PathBuf {
+        self.target.join("fuzz").join(&self.name)
+    }
+
+    fn write(&self, batch: &Batch, with_adjoin: bool) -> Result<()> {
+        let sources: PathBuf = self.directory().join("src");
+        fs::create_dir_all(&sources)?;
+        let mut modules: String = String::new();
+        let mut cases: String = String::new();
+        for (index, &program) in batch {
+            let subject: Program = if with_adjoin { program.clone() } else { program.plain() };
+            fs::write(sources.join(format!("program_{index}.rs")), subject.to_string())?;
+            fs::write(sources.join(format!("oracle_{index}.rs")), program.oracle().to_string())?;
+            modules += &format!("mod program_{index};\nmod oracle_{index};\n");
+            if with_adjoin {
+                cases += &format!(
+                    "harness::Case {{ gradient: program_{index}::gradient, oracle: oracle_{index}::oracle }},\n"
+                );
+            }
+        }
+        let main: String = format!("fn main() -> std::process::ExitCode {{\nharness::main(&[\n{cases}])\n}}\n");
+        fs::write(sources.join("main.rs"), format!("#![allow(warnings)]\n#![forbid(unsafe_code)]\n{modules}{main}"))?;
+
+        let here: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let manifest: String = format!(
+            "[workspace]\n\n[package]\nname = {:?}\nedition = \"2024\"\n\n[dependencies]\nadjoin.path = {:?}\n\
+             harness = {{ package = \"adjoin-fuzz-harness\", path = {:?} }}\n{PROFILES}",
+            self.name,
+            here.join("../adjoin"),
+            here.join("harness"),
+        );
+        fs::write(self.directory().join("Cargo.toml"), manifest)?;
+        fs::copy(here.join("../../Cargo.lock"), self.directory().join("Cargo.lock"))?;
+        Ok(())
+    }
+
+    fn run(&self, position: usize) -> Result<Verdict> {
+        let binary: PathBuf = self.target.join(self.profile.name_and_directory().1).join(&self.name);
+        for instruction_set in INSTRUCTION_SETS {
+            let output: Output = Command::new(&binary)
+                .arg(position.to_string())
+                .env("ADJOIN_ISA", instruction_set)
+                .env("RUST_BACKTRACE", "0")
+                .output()
+                .with_context(|| format!("cannot start {}", binary.display()))?;
+            let message = || format!("{instruction_set}: {}", String::from_utf8_lossy(&output.stderr).trim());
+            match output.status.code().and_then(|code| u8::try_from(code).ok()) {
+                Some(0) => {}
+                Some(INCONCLUSIVE) => return Ok(Verdict::Inconclusive),
+                Some(WRONG) => return Ok(Verdict::Wrong(message())),
+                _ => return Ok(Verdict::Crashes(message())),
+            }
+        }
+        Ok(Verdict::Agrees)
+    }
+}
+
+impl Profile {
+    fn name_and_directory(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Dev => ("dev", "debug"),
+            Self::DebugBulk => ("debug-bulk", "debug-bulk"),
+            Self::Release => ("release", "release"),
+        }
+    }
+}
+
+/// The program that a line such as `src/program_7.rs:3:5: error: …` is about.
+fn culprit(line: &str) -> Option<usize> {
+    let (file, rest) = line.strip_prefix("src")?.split_once(".rs:")?;
+    rest.contains(": error").then(|| file.rsplit_once('_')?.1.parse().ok())?
+}
