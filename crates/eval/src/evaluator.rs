@@ -175,7 +175,7 @@ impl<'a> Evaluator<'a> {
             (Op::If, [condition, if_true, if_false]) => {
                 self.apply(if truth(condition)? { if_true } else { if_false }, Vec::new(), kind)
             }
-            (Op::For(options), [Value::Scalar(Literal::Int(count, ty)), body]) => {
+            (Op::For(options), [Value::Scalar(Literal::Int(count, ty)), .., body]) => {
                 self.count(options, *count, *ty, body)
             }
             (Op::While, [body]) => self.repeat(body),

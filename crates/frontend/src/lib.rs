@@ -1,1 +1,2 @@
 //! Lowers Rust syntax to adjoin's terms.
+pub mod kernel;

@@ -172,6 +172,11 @@ impl<'a> Builder<'a> {
         var
     }
 
+    /// Appends a branch or a loop.
+    pub fn control(&mut self, op: Op, args: &[Atom], blocks: Vec<Block>) {
+        self.nest(Type::UNIT, op, args, blocks);
+    }
+
     /// Appends an operation that gives a `ty`.
     pub fn emit(&mut self, ty: Type, op: Op, args: &[Atom]) -> Atom {
         self.nest(ty, op, args, Vec::new()).into()

@@ -57,7 +57,8 @@ pub enum Op {
 
     /// `(condition)` and two blocks.
     If,
-    /// `(count)` and a block that takes the index, from `0..count`.
+    /// `(count)` and a block that takes the index, from `0..count`. A second operand bounds how many iterations
+    /// may run side by side.
     For(Loop),
     /// A block, which runs again for as long as it gives true.
     While,

@@ -121,3 +121,9 @@ impl Index<TermId> for Terms {
         &self.terms[id]
     }
 }
+
+impl std::ops::IndexMut<TermId> for Terms {
+    fn index_mut(&mut self, id: TermId) -> &mut Term {
+        &mut self.terms[id]
+    }
+}

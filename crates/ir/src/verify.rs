@@ -100,7 +100,7 @@ impl Verifier<'_> {
         let result: Type = block.result.ty(self.vars);
         match op {
             Op::Closure => true,
-            Op::For(_) => formals == operands && result == Type::UNIT,
+            Op::For(_) => formals == operands[..1] && result == Type::UNIT,
             Op::While => formals.is_empty() && result == Type::BOOL,
             _ => formals.is_empty() && result == Type::UNIT,
         }
@@ -137,7 +137,8 @@ fn takes(op: Op, operands: &[Type]) -> bool {
         (Op::Store, [Array(kind), Type::INDEX, Value(value)]) => kind == value,
         (Op::AccumulateAt, [Array(Kind::Float), Type::INDEX, Type::FLOAT]) => true,
 
-        (Op::For(_), [Value(Kind::Int(_))]) | (Op::While | Op::Serial | Op::Closure | Op::Pop, []) => true,
+        (Op::For(_), [Value(Kind::Int(_))] | [Value(Kind::Int(_)), Value(Kind::Int(_))])
+        | (Op::While | Op::Serial | Op::Closure | Op::Pop, []) => true,
         (Op::Call, [Function, ..]) | (Op::Push, _) => true,
         _ => false,
     }

@@ -172,6 +172,28 @@ impl Primitive {
         Primitive::ALL.iter().copied().find(|primitive| primitive.name() == name)
     }
 
+    /// Whether std gives `f64` a method of this name.
+    pub fn is_standard(self) -> bool {
+        use Primitive::*;
+        let is_helper: bool = matches!(self, TimesOrZero | Narrow | PowerBelow | SechSquared);
+        !is_helper && !matches!(self, Sigmoid | Softplus | Erf | Erfc | Tgamma | Lgamma | Digamma | Polygamma)
+    }
+
+    /// Whether it takes about one instruction, so that computing it again beats keeping its value.
+    pub fn is_cheap(self) -> bool {
+        use Primitive::*;
+        matches!(
+            self,
+            Add | Sub | Mul | Neg | Abs | Max | Min | Clamp | Copysign | Signum | ToDegrees | ToRadians | Narrow
+        )
+    }
+
+    /// Whether sound programs often meet a zero or infinite slope here, as `v.max(0.0).sqrt()` does twice.
+    pub fn has_common_extremes(self) -> bool {
+        use Primitive::*;
+        matches!(self, Abs | Max | Min | Clamp | Sqrt | Cbrt | Hypot | Atan2 | Powf | Asin | Acos)
+    }
+
     /// Its value on plain floats.
     ///
     /// # Panics

@@ -1,0 +1,63 @@
+//! Chooses the loops whose iterations run side by side in SIMD lanes.
+//!
+//! The reverse of such a loop runs in lanes too: it writes where the forward loop wrote, and adds where it read.
+
+mod cost;
+mod extremum;
+mod independence;
+mod spread;
+
+pub use independence::Refusal;
+pub use spread::{Spread, Spreads};
+
+use crate::Activity;
+use adjoin_ir::{Block, Builder, Loop, Op, Statement, Vars, Width};
+
+/// Marks the loops to run in lanes, and gives the line of each other loop with the reason.
+pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars) -> Vec<(u32, Refusal)> {
+    let mut refusals: Vec<(u32, Refusal)> = Vec::new();
+    plan_block(function, activity, vars, &mut refusals);
+    refusals
+}
+
+/// Gives the estimated time of the block as planned.
+fn plan_block(block: &mut Block, activity: &Activity, vars: &mut Vars, refusals: &mut Vec<(u32, Refusal)>) -> f64 {
+    let mut time: f64 = 0.0;
+    for mut statement in std::mem::take(&mut block.statements) {
+        let in_lanes: Option<Result<(Vec<Statement>, f64), Refusal>> =
+            matches!(statement.op, Op::For(_)).then(|| in_lanes(statement.clone(), activity, vars));
+        let mark: usize = refusals.len();
+        let inside: f64 = statement.blocks.iter_mut().map(|inner| plan_block(inner, activity, vars, refusals)).sum();
+        let one_by_one: f64 = cost::scalar(&statement, inside);
+        match (in_lanes, statement.op) {
+            (Some(Ok((statements, side_by_side))), _) if side_by_side < one_by_one => {
+                refusals.truncate(mark);
+                block.statements.extend(statements);
+                time += side_by_side;
+                continue;
+            }
+            (Some(outcome), Op::For(how)) => refusals.push((how.line, outcome.err().unwrap_or(Refusal::Slower))),
+            _ => {}
+        }
+        block.statements.push(statement);
+        time += one_by_one;
+    }
+    time
+}
+
+/// The loop in lanes, after the statements that it then needs, and its estimated time.
+fn in_lanes(mut repetition: Statement, activity: &Activity, vars: &mut Vars) -> Result<(Vec<Statement>, f64), Refusal> {
+    let mut builder: Builder = Builder::new(vars);
+    extremum::serialize(&mut builder, &mut repetition.blocks[0]);
+    repetition.args.extend(independence::most_lanes(&mut builder, &repetition.blocks[0])?);
+    let width: Width = if repetition.blocks[0].any(&|inner| inner.op.is_loop()) { Width::Wide } else { Width::Narrow };
+    if let Op::For(how) = repetition.op {
+        repetition.op = Op::For(Loop { lanes: Some(width), ..how });
+    }
+    builder.statements.push(repetition);
+    let planned: Block = Block::of(builder.statements);
+    let spreads: Spreads = Spreads::of(&planned, vars);
+    let time: f64 =
+        planned.statements.last().map_or(0.0, |repetition| cost::in_lanes(repetition, &spreads, activity, vars));
+    Ok((planned.statements, time))
+}

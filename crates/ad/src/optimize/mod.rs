@@ -1,0 +1,101 @@
+//! Optimizations before the reverse transform. Each has a file, and leaves the function's value as it was.
+
+mod algebra;
+mod dead;
+mod hoist;
+mod induction;
+mod privatize;
+mod reductions;
+mod scalarize;
+mod select;
+mod simplify;
+mod swaps;
+mod unroll;
+
+pub(crate) use simplify::{Restructure, simplify};
+
+use crate::lanes::{self, Refusal};
+use crate::{Activity, Options};
+use adjoin_ir::{Atom, Block, Statement, Var, Vars};
+use slotmap::SecondaryMap;
+use std::collections::BTreeSet;
+
+/// Unrolling shows constant indices, which turn arrays into scalars, which show more constants. This many rounds
+/// reach the end of that in practice.
+const ROUNDS: usize = 4;
+
+/// Tidies a function and marks the loops that run in lanes. Also says, by line, why each other loop does not.
+pub fn optimize(
+    mut function: Block,
+    active: &[Var],
+    vars: &mut Vars,
+    options: Options,
+) -> (Block, Vec<(u32, Refusal)>) {
+    crate::check(&function, vars);
+    swaps::rename(&mut function);
+    reductions::recognize(&mut function, vars);
+    for _ in 0..if options.simplify { ROUNDS } else { 0 } {
+        simplify(&mut function, vars, Restructure::Freely);
+        let changes: [bool; 4] = [
+            unroll::unroll(&mut function, vars),
+            scalarize::scalarize(&mut function, vars),
+            induction::replace_counters(&mut function, vars),
+            reductions::recognize(&mut function, vars),
+        ];
+        crate::check(&function, vars);
+        if !changes.contains(&true) {
+            break;
+        }
+    }
+    if options.hoist {
+        privatize::privatize(&mut function);
+        hoist::hoist(&mut function, vars);
+    }
+    if options.simplify {
+        simplify(&mut function, vars, Restructure::Freely);
+    }
+    let activity: Activity = Activity::of(&function, active, vars);
+    let refusals: Vec<(u32, Refusal)> =
+        if options.lanes { lanes::plan(&mut function, &activity, vars) } else { Vec::new() };
+    crate::check(&function, vars);
+    (function, refusals)
+}
+
+/// Calls `visit` on every block, inner ones first, and says whether any call did.
+fn bottom_up(block: &mut Block, visit: &mut impl FnMut(&mut Block) -> bool) -> bool {
+    let inner = block.statements.iter_mut().flat_map(|statement| &mut statement.blocks);
+    inner.fold(false, |any, inner| bottom_up(inner, visit) | any) | visit(block)
+}
+
+/// The cells and arrays that a statement, or one inside it, changes.
+pub(crate) fn written_by(statement: &Statement) -> BTreeSet<Var> {
+    let mut written: BTreeSet<Var> = BTreeSet::new();
+    statement.walk(&mut |inner| written.extend(inner.written()));
+    written
+}
+
+/// Whether a statement, or one inside it, has the variable as an operand.
+pub(crate) fn mentions(statement: &Statement, var: Var) -> bool {
+    statement.operands().any(|operand| operand == var)
+        || statement.blocks.iter().flat_map(|block| &block.statements).any(|inner| mentions(inner, var))
+}
+
+/// How many times each variable is an operand or a result.
+pub(crate) fn use_counts(function: &Block) -> SecondaryMap<Var, usize> {
+    let mut counts: SecondaryMap<Var, usize> = SecondaryMap::new();
+    let mut count = |var: Var| _ = counts.insert(var, counts.get(var).map_or(1, |count| count + 1));
+    function.result.var().into_iter().for_each(&mut count);
+    function.walk(&mut |statement| {
+        statement.operands().chain(statement.blocks.iter().filter_map(|block| block.result.var())).for_each(&mut count)
+    });
+    counts
+}
+
+/// Replaces operands and results, at any depth.
+fn substitute(statement: &mut Statement, replace: &impl Fn(Var) -> Option<Atom>) {
+    let results = statement.blocks.iter_mut().map(|block| &mut block.result);
+    for atom in statement.args.iter_mut().chain(results) {
+        *atom = atom.var().and_then(replace).unwrap_or(*atom);
+    }
+    statement.blocks.iter_mut().flat_map(|block| &mut block.statements).for_each(|inner| substitute(inner, replace));
+}

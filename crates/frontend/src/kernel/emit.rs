@@ -1,0 +1,342 @@
+//! Appends let-bindings to the blocks under construction, and infers the types of integers as rustc does.
+
+use super::{Lowered, unsupported};
+use adjoin_ir::{Comparison, IntOp, IntType, Kind, Literal, Op, Term, TermId, Terms, Type, Var};
+use adjoin_primitives::Primitive;
+
+/// Integers that are known to share a type. The first classes stand for the types of [`IntType::ALL`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Class(usize);
+
+/// A [`Kind`] in which the type of an integer may still be open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sort {
+    Bool,
+    Float,
+    Int(Class),
+}
+
+impl Sort {
+    pub const INDEX: Self = Self::int(IntType::Usize);
+
+    pub const fn int(ty: IntType) -> Self {
+        Self::Int(Class(ty as usize))
+    }
+
+    pub fn zero(self) -> Scalar {
+        Scalar { operand: if self == Self::Float { Operand::Float(0.0) } else { Operand::Whole(0) }, sort: self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operand {
+    Var(Var),
+    /// An integer, or a boolean as 0 or 1.
+    Whole(i128),
+    Float(f64),
+}
+
+/// An immutable scalar.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scalar {
+    pub operand: Operand,
+    pub sort: Sort,
+}
+
+impl Scalar {
+    pub fn float(value: f64) -> Self {
+        Self { operand: Operand::Float(value), sort: Sort::Float }
+    }
+
+    pub fn bool(value: bool) -> Self {
+        Self { operand: Operand::Whole(value.into()), sort: Sort::Bool }
+    }
+
+    pub fn index(value: usize) -> Self {
+        Self { operand: Operand::Whole(value as i128), sort: Sort::INDEX }
+    }
+
+    /// The constant `value`, of this scalar's sort.
+    pub fn like(self, value: i128) -> Self {
+        Self { operand: Operand::Whole(value), sort: self.sort }
+    }
+
+    pub fn known(self) -> Option<i128> {
+        if let Operand::Whole(value) = self.operand { Some(value) } else { None }
+    }
+}
+
+/// An assignable variable, an array or a table, with the sort of what it holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Holder {
+    pub var: Var,
+    pub sort: Sort,
+}
+
+impl Holder {
+    /// The holder itself, as the operand of a builtin.
+    pub fn name(self) -> Scalar {
+        Scalar { operand: Operand::Var(self.var), sort: self.sort }
+    }
+}
+
+/// A block under construction.
+#[derive(Default)]
+struct Open {
+    bindings: Vec<(Var, TermId)>,
+    /// For the rest of a block after an exit: the condition of that exit, and the branch that took it.
+    unless: Option<(Scalar, TermId)>,
+}
+
+/// A part of a term that waits for the type of an integer.
+enum Hole {
+    Variable(Var, fn(Kind) -> Type),
+    Literal(TermId, i128),
+    Cast(TermId),
+}
+
+pub struct Emitter {
+    pub terms: Terms,
+    open: Vec<Open>,
+    parents: Vec<usize>,
+    holes: Vec<(Hole, Class)>,
+    /// The variables and arrays that have been written, in order. Keys of the arena grow with age.
+    writes: Vec<Var>,
+}
+
+impl Emitter {
+    pub fn new() -> Self {
+        let parents: Vec<usize> = (0..IntType::ALL.len()).collect();
+        Self { terms: Terms::default(), open: vec![Open::default()], parents, holes: Vec::new(), writes: Vec::new() }
+    }
+
+    /// The sort of an integer literal without a suffix.
+    pub fn open_integer(&mut self) -> Sort {
+        self.parents.push(self.parents.len());
+        Sort::Int(Class(self.parents.len() - 1))
+    }
+
+    fn root(&self, Class(mut class): Class) -> usize {
+        while self.parents[class] != class {
+            class = self.parents[class];
+        }
+        class
+    }
+
+    /// Whether the two can be one sort.
+    pub fn agree(&self, left: Sort, right: Sort) -> bool {
+        let (Sort::Int(left), Sort::Int(right)) = (left, right) else { return left == right };
+        let (left, right): (usize, usize) = (self.root(left), self.root(right));
+        left == right || left.max(right) >= IntType::ALL.len()
+    }
+
+    pub fn unify(&mut self, left: Sort, right: Sort) -> Lowered<()> {
+        if !self.agree(left, right) {
+            return unsupported("operands of different types");
+        }
+        if let (Sort::Int(left), Sort::Int(right)) = (left, right) {
+            let (left, right): (usize, usize) = (self.root(left), self.root(right));
+            self.parents[left.max(right)] = left.min(right);
+        }
+        Ok(())
+    }
+
+    /// How many blocks enclose the current one.
+    pub fn depth(&self) -> usize {
+        self.open.len() - 1
+    }
+
+    pub fn variable(&mut self, name: &str, holder: fn(Kind) -> Type, sort: Sort) -> Holder {
+        let var: Var = self.terms.variable(name, holder(if sort == Sort::Bool { Kind::Bool } else { Kind::Float }));
+        if let Sort::Int(class) = sort {
+            self.holes.push((Hole::Variable(var, holder), class));
+        }
+        Holder { var, sort }
+    }
+
+    fn term(&mut self, scalar: Scalar) -> TermId {
+        let term: TermId = self.terms.add(match scalar.operand {
+            Operand::Var(var) => Term::Var(var),
+            Operand::Whole(value) => Term::Literal(Literal::Bool(value != 0)),
+            Operand::Float(value) => Term::Literal(Literal::float(value)),
+        });
+        if let (Operand::Whole(value), Sort::Int(class)) = (scalar.operand, scalar.sort) {
+            self.holes.push((Hole::Literal(term, value), class));
+        }
+        term
+    }
+
+    fn application(&mut self, op: Op, args: &[Scalar], body: Option<TermId>) -> TermId {
+        let args: Vec<TermId> = args.iter().map(|&arg| self.term(arg)).chain(body).collect();
+        self.terms.apply(op, args)
+    }
+
+    fn bind(&mut self, depth: usize, holder: fn(Kind) -> Type, sort: Sort, step: TermId) -> Holder {
+        let named: Holder = self.variable("", holder, sort);
+        self.open[depth].bindings.push((named.var, step));
+        named
+    }
+
+    fn run(&mut self, step: TermId) {
+        let (var, depth): (Var, usize) = (self.terms.variable("", Type::UNIT), self.depth());
+        self.open[depth].bindings.push((var, step));
+    }
+
+    pub fn apply(&mut self, op: Op, args: &[Scalar], sort: Sort) -> Scalar {
+        let step: TermId = self.application(op, args, None);
+        self.bind(self.depth(), Type::Value, sort, step).name()
+    }
+
+    pub fn effect(&mut self, op: Op, args: &[Scalar]) {
+        let targets = args.iter().take(op.written_operands());
+        self.writes
+            .extend(targets.filter_map(|target| if let Operand::Var(var) = target.operand { Some(var) } else { None }));
+        let step: TermId = self.application(op, args, None);
+        self.run(step);
+    }
+
+    /// A new assignable variable, in the enclosing block at `depth`.
+    pub fn cell(&mut self, depth: usize, initial: Scalar) -> Holder {
+        let step: TermId = self.term(initial);
+        self.bind(depth, Type::Value, initial.sort, step)
+    }
+
+    pub fn get(&mut self, cell: Holder) -> Scalar {
+        self.cell(self.depth(), cell.name()).name()
+    }
+
+    pub fn set(&mut self, cell: Holder, value: Scalar) -> Lowered<()> {
+        self.unify(cell.sort, value.sort)?;
+        self.writes.push(cell.var);
+        let value: TermId = self.term(value);
+        let step: TermId = self.terms.add(Term::Set(cell.var, value));
+        self.run(step);
+        Ok(())
+    }
+
+    /// Marks the present, for [`Self::has_written_older`].
+    pub fn mark(&mut self) -> (Var, usize) {
+        (self.terms.variable("", Type::UNIT), self.writes.len())
+    }
+
+    /// Whether anything that was there at the mark has been written since.
+    pub fn has_written_older(&self, (newest, writes): (Var, usize)) -> bool {
+        self.writes[writes..].iter().any(|&written| written < newest)
+    }
+
+    /// A new array, in the enclosing block at `depth`.
+    pub fn array(&mut self, depth: usize, sort: Sort, len: Scalar) -> Holder {
+        let step: TermId = self.application(Op::Allocate, &[len], None);
+        self.bind(depth, Type::Array, sort, step)
+    }
+
+    pub fn float(&mut self, primitive: Primitive, args: &[Scalar]) -> Scalar {
+        self.apply(Op::Float(primitive), args, Sort::Float)
+    }
+
+    pub fn int(&mut self, op: IntOp, left: Scalar, right: Scalar) -> Scalar {
+        self.int_at(self.depth(), op, left, right)
+    }
+
+    pub fn int_at(&mut self, depth: usize, op: IntOp, left: Scalar, right: Scalar) -> Scalar {
+        // Lengths of arrays must be known here. These operations give the same result in any type that holds it.
+        if let (IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Div | IntOp::Min, Some(a), Some(b)) =
+            (op, left.known(), right.known())
+            && let Some(Literal::Int(value, _)) = Op::Int(op).fold(&[a, b].map(|n| Literal::Int(n, IntType::I64)))
+        {
+            return left.like(value);
+        }
+        let step: TermId = self.application(Op::Int(op), &[left, right], None);
+        self.bind(depth, Type::Value, left.sort, step).name()
+    }
+
+    pub fn not(&mut self, value: Scalar) -> Scalar {
+        self.apply(Op::Int(IntOp::Not), &[value], value.sort)
+    }
+
+    pub fn compare(&mut self, comparison: Comparison, left: Scalar, right: Scalar) -> Scalar {
+        self.apply(Op::Compare(comparison), &[left, right], Sort::Bool)
+    }
+
+    /// Fails the kernel unless the comparison holds.
+    pub fn require(&mut self, comparison: Comparison, left: Scalar, right: Scalar) {
+        let holds: Scalar = self.compare(comparison, left, right);
+        self.effect(Op::Check, &[holds]);
+    }
+
+    pub fn cast(&mut self, value: Scalar, sort: Sort) -> Scalar {
+        let Sort::Int(class) = sort else { return self.apply(Op::Cast(Kind::Float), &[value], sort) };
+        if let (Some(known @ 0..=0xffff), Sort::INDEX) = (value.known(), sort) {
+            return Scalar::index(known as usize);
+        }
+        let (function, operand): (TermId, TermId) = (self.terms.add(Term::Literal(Literal::Unit)), self.term(value));
+        self.holes.push((Hole::Cast(function), class));
+        let step: TermId = self.terms.add(Term::Apply(function, vec![operand]));
+        self.bind(self.depth(), Type::Value, sort, step).name()
+    }
+
+    /// Starts a block inside the current one.
+    pub fn begin(&mut self) {
+        self.open.push(Open::default());
+    }
+
+    /// Runs `exit` if `condition` holds, and otherwise all that is emitted until [`Self::rejoin`].
+    pub fn begin_unless(&mut self, condition: Scalar, exit: Option<TermId>) {
+        let exit: TermId = exit.unwrap_or_else(|| self.terms.add(Term::Literal(Literal::Unit)));
+        self.open.push(Open { bindings: Vec::new(), unless: Some((condition, exit)) });
+    }
+
+    /// Ends the blocks that [`Self::begin_unless`] started, back to `depth`.
+    pub fn rejoin(&mut self, depth: usize) {
+        while self.depth() > depth {
+            let unless: Option<(Scalar, TermId)> = self.open[self.depth()].unless;
+            let rest: TermId = self.end(None);
+            if let Some((condition, exit)) = unless {
+                self.branch(condition, exit, rest);
+            }
+        }
+    }
+
+    /// Ends the current block.
+    pub fn end(&mut self, result: Option<Scalar>) -> TermId {
+        let result: TermId = match result {
+            Some(result) => self.term(result),
+            None => self.terms.add(Term::Literal(Literal::Unit)),
+        };
+        let block: Open = self.open.pop().expect("every block that ends was begun");
+        self.terms.add(Term::Let(block.bindings, result))
+    }
+
+    pub fn branch(&mut self, condition: Scalar, if_true: TermId, if_false: TermId) {
+        let condition: TermId = self.term(condition);
+        let step: TermId = self.terms.add(Term::If(condition, if_true, if_false));
+        self.run(step);
+    }
+
+    /// `let name = cell; body`
+    pub fn preceded(&mut self, name: Holder, cell: Holder, body: TermId) -> TermId {
+        let current: TermId = self.term(cell.name());
+        self.terms.add(Term::Let(vec![(name.var, current)], body))
+    }
+
+    pub fn repeat(&mut self, op: Op, args: &[Scalar], formals: Vec<Var>, body: TermId) {
+        let body: TermId = self.terms.add(Term::Lambda(formals, body));
+        let step: TermId = self.application(op, args, Some(body));
+        self.run(step);
+    }
+
+    /// Ends the outermost block and settles the types of integers. One that nothing constrains is an `i32`.
+    pub fn finish(mut self, inputs: Vec<Var>, result: Scalar) -> (Terms, TermId) {
+        let body: TermId = self.end(Some(result));
+        for (hole, class) in std::mem::take(&mut self.holes) {
+            let ty: IntType = IntType::ALL.get(self.root(class)).copied().unwrap_or(IntType::I32);
+            match hole {
+                Hole::Variable(var, holder) => self.terms.vars[var].ty = holder(Kind::Int(ty)),
+                Hole::Literal(term, value) => self.terms[term] = Term::Literal(Literal::Int(ty.wrap(value), ty)),
+                Hole::Cast(term) => self.terms[term] = Term::Var(self.terms.builtin(Op::Cast(Kind::Int(ty)))),
+            }
+        }
+        let kernel: TermId = self.terms.add(Term::Lambda(inputs, body));
+        (self.terms, kernel)
+    }
+}
