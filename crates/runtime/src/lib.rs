@@ -1,10 +1,18 @@
 //! What adjoin's generated code calls.
 
+mod active;
+pub mod bridge;
+pub mod convert;
+mod differentiable;
 mod lanes;
 mod mode;
+pub mod operator;
 mod tape;
 
+pub use active::libm;
+pub use active::{Active, Cast, Element, Operand, Width};
 pub use adjoin_primitives::{Mask, Real, Rule, rules, with_methods, with_operators};
+pub use differentiable::{Differentiable, Gradient, Linear};
 pub use lanes::{InstructionSet, Isa, Job, Lanes, Portable, dispatch, dispatch_on};
 pub use mode::{Dual, Reverse, Scalar};
 pub use tape::{Seeds, Tape};

@@ -1,0 +1,378 @@
+//! The flow of each kind of expression, other than calls and closures.
+
+use super::plan::address;
+use super::wants::Want;
+use super::{Analysis, Crossing, Exit, Guard, Value};
+use crate::opaque::syntax::{
+    bare, is_all_capitals, is_assigning, is_capitalized, is_float_literal, last_name, mentions,
+};
+use crate::opaque::types::{flow_of, is_float, resists_conversion};
+use crate::opaque::{Flow, Meaning, Operator};
+use proc_macro2::Ident;
+use syn::{BinOp, Block, Expr, ExprBinary, ExprPath, Member, Stmt, UnOp};
+
+/// The expression that gives a block's value.
+pub(super) fn tail(block: &Block) -> Option<&Expr> {
+    match block.stmts.last()? {
+        Stmt::Expr(tail, None) => Some(tail),
+        _ => None,
+    }
+}
+
+impl<'ast> Analysis<'ast> {
+    pub(super) fn visit_block(&mut self, block: &'ast Block) {
+        self.scoped(|analysis| {
+            for statement in &block.stmts {
+                match statement {
+                    Stmt::Local(local) => analysis.visit_local(local),
+                    Stmt::Expr(expr, _) => drop(analysis.visit(expr)),
+                    Stmt::Macro(call) => drop(analysis.mentioned_variables(&call.mac)),
+                    Stmt::Item(_) => {}
+                }
+            }
+        });
+    }
+
+    /// The expressions that may give the value of a branching or block expression.
+    pub(super) fn branches<'expr>(&self, expr: &'expr Expr) -> Vec<&'expr Expr>
+    where
+        'ast: 'expr,
+    {
+        let mut branches: Vec<&Expr> = self.results.get(&address(expr)).cloned().unwrap_or_default();
+        match expr {
+            Expr::If(choice) => {
+                branches.extend(tail(&choice.then_branch));
+                branches.extend(choice.else_branch.iter().map(|(_, otherwise)| &**otherwise));
+            }
+            Expr::Match(choice) => branches.extend(choice.arms.iter().map(|arm| &*arm.body)),
+            Expr::Block(block) => branches.extend(tail(&block.block)),
+            Expr::Unsafe(block) => branches.extend(tail(&block.block)),
+            _ => {}
+        }
+        branches
+    }
+
+    pub(super) fn visit(&mut self, expr: &'ast Expr) -> Value {
+        let value: Value = match expr {
+            Expr::Lit(_) if is_float_literal(expr) => Flow::Plain.into(),
+            Expr::Const(_) => Flow::Plain.into(),
+            Expr::Paren(inner) => self.visit(&inner.expr),
+            Expr::Group(inner) => self.visit(&inner.expr),
+            Expr::Reference(reference) => self.visit(&reference.expr),
+            Expr::RawAddr(pointer) => self.visit(&pointer.expr).flow.opaque().into(),
+            Expr::Path(named) => self.visit_path(expr, named),
+            Expr::Field(field) => match (self.visit(&field.base), &field.member) {
+                (ref base @ Value { flow: Flow::Tuple(ref parts), .. }, Member::Unnamed(index)) => {
+                    base.with(parts.get(index.index as usize).cloned().unwrap_or(Flow::Mixed))
+                }
+                (base, Member::Unnamed(_)) => base.with(base.flow.part()),
+                (base, Member::Named(_)) => base.flow.opaque().into(),
+            },
+            Expr::Index(index) => self.visit_index(index),
+            Expr::Unary(unary) => {
+                let operand: Value = self.visit(&unary.expr);
+                match unary.op {
+                    UnOp::Neg(_) if !operand.flow.is_plain() => self.want(&unary.expr, Want::Operand).into(),
+                    _ => operand,
+                }
+            }
+            Expr::Binary(binary) => self.visit_binary(expr, binary),
+            Expr::Assign(assignment) => {
+                self.visit(&assignment.right);
+                self.visit(&assignment.left);
+                self.assign(&assignment.left, &assignment.right);
+                Value::default()
+            }
+            Expr::Cast(cast) => self.visit_cast(expr, cast),
+            Expr::Tuple(tuple) => {
+                let parts: Vec<Value> = tuple.elems.iter().map(|part| self.visit(part)).collect();
+                let (is_open, resists) = (parts.iter().any(|part| part.is_open), parts.iter().any(|part| part.resists));
+                Value {
+                    flow: Flow::Tuple(parts.into_iter().map(|part| part.flow).collect()),
+                    is_iterator: false,
+                    is_open,
+                    resists,
+                }
+            }
+            Expr::Array(array) => self.visit_items(array.elems.iter().collect()),
+            Expr::Repeat(repeat) => self.visit_items(vec![&repeat.expr]),
+            Expr::Range(range) => {
+                let ends: Vec<&Expr> = range.start.iter().chain(&range.end).map(|end| &**end).collect();
+                let flows: Vec<Flow> = ends.iter().map(|end| self.visit(end).flow).collect();
+                if flows.iter().any(Flow::is_discrete) { Value::default() } else { self.unify(&ends) }
+            }
+            Expr::Try(fallible) => {
+                let result: Value = self.visit(&fallible.expr);
+                self.node(expr).is_twin = self.lifts_errors && self.returns.len() == 1 && !result.flow.is_twin();
+                result.with(result.flow.item())
+            }
+            Expr::Let(test) => {
+                let (value, source) = self.visit_subject(&test.expr, [&*test.pat].into_iter());
+                self.bind(&test.pat, &value, &source);
+                Value::default()
+            }
+            Expr::Struct(literal) => self.visit_struct(expr, literal),
+            Expr::Call(call) => self.visit_call(expr, call),
+            Expr::MethodCall(call) => self.visit_method_call(expr, call),
+            Expr::Closure(closure) => self.visit_closure_value(expr, closure, Flow::Twin),
+            Expr::Macro(call) => {
+                let active: Vec<(Ident, bool)> = self.mentioned_variables(&call.mac);
+                let is_operator: bool = Operator::of(&call.mac).is_some();
+                let flow: Flow = if is_operator {
+                    Flow::Named
+                } else if active.is_empty() {
+                    Flow::Plain
+                } else {
+                    Flow::Mixed
+                };
+                self.node(expr).active_variables = active;
+                flow.into()
+            }
+            Expr::Async(_) | Expr::Await(_) | Expr::Yield(_) | Expr::TryBlock(_) => {
+                self.refuse(
+                    expr,
+                    "adjoin: asynchronous code is not differentiable: move it out of the marked function",
+                );
+                Value::default()
+            }
+            _ => self.visit_control(expr),
+        };
+        self.node(expr).value = value.clone();
+        value
+    }
+
+    fn visit_control(&mut self, expr: &'ast Expr) -> Value {
+        match expr {
+            Expr::If(choice) => {
+                self.scoped(|analysis| {
+                    analysis.visit(&choice.cond);
+                    analysis.visit_block(&choice.then_branch);
+                });
+                choice.else_branch.iter().for_each(|(_, otherwise)| drop(self.visit(otherwise)));
+            }
+            Expr::Match(choice) => {
+                let (subject, source) = self.visit_subject(&choice.expr, choice.arms.iter().map(|arm| &arm.pat));
+                self.node(expr).is_twin = !subject.flow.is_plain();
+                for arm in &choice.arms {
+                    self.scoped(|analysis| {
+                        analysis.bind(&arm.pat, &subject, &source);
+                        arm.guard.iter().for_each(|(_, guard)| drop(analysis.visit(guard)));
+                        analysis.visit(&arm.body);
+                    });
+                }
+            }
+            Expr::Block(block) => {
+                self.with_exit(expr, block.label.as_ref(), false, |analysis| analysis.visit_block(&block.block))
+            }
+            Expr::Unsafe(block) => self.visit_block(&block.block),
+            Expr::Loop(repeated) => {
+                self.with_exit(expr, repeated.label.as_ref(), true, |analysis| analysis.visit_block(&repeated.body))
+            }
+            Expr::While(repeated) => self.with_exit(expr, repeated.label.as_ref(), true, |analysis| {
+                analysis.visit(&repeated.cond);
+                analysis.visit_block(&repeated.body);
+            }),
+            Expr::ForLoop(repeated) => {
+                let items: Value = self.visit_iterated(&repeated.expr);
+                let source = self.source_of(&repeated.expr);
+                self.with_exit(expr, repeated.label.as_ref(), true, |analysis| {
+                    let item: Value = Value { flow: items.flow.item(), is_iterator: false, ..items };
+                    analysis.bind(&repeated.pat, &item, &super::Source { is_reference: false, ..source });
+                    analysis.visit_block(&repeated.body);
+                });
+            }
+            Expr::Break(exit) if let Some(value) = &exit.expr => {
+                self.visit(value);
+                let is_target =
+                    |frame: &&mut Exit| exit.label.as_ref().map_or(frame.is_loop, |label| frame.label == Some(label));
+                self.exits.iter_mut().rev().find(is_target).into_iter().for_each(|frame| frame.values.push(value));
+            }
+            Expr::Return(exit) if let Some(value) = &exit.expr => {
+                self.visit(value);
+                self.returns.last_mut().into_iter().for_each(|values| values.push(value));
+            }
+            _ => {}
+        }
+        self.unify(&self.branches(expr))
+    }
+
+    fn with_exit(
+        &mut self,
+        expr: &Expr,
+        label: Option<&'ast syn::Label>,
+        is_loop: bool,
+        visit: impl FnOnce(&mut Self),
+    ) {
+        self.exits.push(Exit { label: label.map(|label| &label.name), is_loop, values: Vec::new() });
+        self.loop_depth += usize::from(is_loop);
+        self.scoped(visit);
+        self.loop_depth -= usize::from(is_loop);
+        self.results.extend(self.exits.pop().map(|exit| (address(expr), exit.values)));
+    }
+
+    /// Visits something that is iterated over. Only a range of integers can be.
+    pub(super) fn visit_iterated(&mut self, expr: &'ast Expr) -> Value {
+        let Expr::Range(range) = bare(expr) else { return self.visit(expr) };
+        range.start.iter().chain(&range.end).for_each(|end| drop(self.visit(end)));
+        let value: Value = Value { is_iterator: true, ..Value::default() };
+        self.node(expr).value = value.clone();
+        value
+    }
+
+    /// Visits the items of an array or a `vec!`.
+    pub(super) fn visit_items(&mut self, items: Vec<&'ast Expr>) -> Value {
+        items.iter().for_each(|item| drop(self.visit(item)));
+        if items.is_empty() {
+            return Value { flow: Flow::Plain, is_open: true, ..Value::default() };
+        }
+        Value { is_iterator: false, ..self.unify(&items) }
+    }
+
+    /// The variables that a macro's tokens name and that are not plain, and whether each is a converted capture.
+    fn mentioned_variables(&mut self, call: &syn::Macro) -> Vec<(Ident, bool)> {
+        let mut active: Vec<(Ident, bool)> = Vec::new();
+        mentions(&call.tokens, |name| {
+            if let Some(index) = self.look_up(name)
+                && !self.variables[index].value.flow.is_plain()
+                && !active.iter().any(|(known, _)| known == name)
+            {
+                active.push((name.clone(), self.variables[index].is_capture));
+            }
+            false
+        });
+        active
+    }
+
+    fn visit_path(&mut self, expr: &Expr, named: &ExprPath) -> Value {
+        if let Some(index) =
+            named.path.get_ident().filter(|_| named.qself.is_none()).and_then(|name| self.look_up(name))
+        {
+            let (value, is_capture) = (self.variables[index].value.clone(), self.variables[index].is_capture);
+            let node = self.node(expr);
+            (node.variable, node.is_converted_capture) = (Some(index), is_capture && !value.flow.is_plain());
+            return value;
+        }
+        let name: &Ident = last_name(&named.path);
+        if self.is_of_parameter(named) {
+            self.node(expr).is_twin = true;
+            return if is_all_capitals(name) { Flow::Mixed } else { Flow::Named }.into();
+        }
+        let meaning: Meaning = self.names.meaning(&named.path, false);
+        let is_function: bool = !is_capitalized(name) && !matches!(meaning, Meaning::Unmarked);
+        let is_generic: bool = matches!(meaning, Meaning::OfDerived { derived, .. } if !derived.converts);
+        let is_open: bool = matches!(meaning, Meaning::Generic) && !is_function;
+        Value { flow: Flow::Plain, is_iterator: false, is_open, resists: is_function || is_generic }
+    }
+
+    /// Whether a path starts from `Self` or a type parameter, or has one as an argument. Such a path names a twin.
+    pub(super) fn is_of_parameter(&self, named: &ExprPath) -> bool {
+        let is_type_parameter = |name: &Ident| name == "Self" || !self.names.bounds(name).is_empty();
+        matches!(self.names.meaning(&named.path, false), Meaning::OfParameter)
+            || (named.path.get_ident().is_none() && mentions(named, is_type_parameter))
+    }
+
+    fn visit_index(&mut self, index: &'ast syn::ExprIndex) -> Value {
+        let container: Value = self.visit(&index.expr);
+        self.visit_iterated(&index.index);
+        let is_key: bool = match bare(&index.index) {
+            Expr::Path(named) => matches!(self.names.meaning(&named.path, false), Meaning::OfDerived { .. }),
+            other => matches!(other, Expr::Reference(_)),
+        };
+        if is_key && !container.flow.is_plain() {
+            self.want(&index.index, Want::Twin(None));
+        }
+        container.with(container.flow.item())
+    }
+
+    fn visit_cast(&mut self, expr: &Expr, cast: &'ast syn::ExprCast) -> Value {
+        let mut operand: Value = self.visit(&cast.expr);
+        if matches!(bare(&cast.expr), Expr::MethodCall(call) if call.method == "len") && operand.flow == Flow::Mixed {
+            operand.flow = Flow::Discrete;
+        }
+        let is_plain: bool = operand.flow.is_plain();
+        if flow_of(&cast.ty).is_discrete() {
+            self.node(&cast.expr).crossing = (!is_plain).then_some(Crossing::Primal);
+            return Value::default();
+        }
+        self.node(expr).is_twin = !is_plain;
+        if is_float(&cast.ty) {
+            return if is_plain { Flow::Plain } else { Flow::Twin }.into();
+        }
+        let flow: Flow = if is_plain { Flow::Plain } else { self.want(&cast.expr, Want::Twin(None)) };
+        Value { flow, resists: operand.resists || resists_conversion(&cast.ty), ..Value::default() }
+    }
+
+    fn visit_binary(&mut self, expr: &Expr, binary: &'ast ExprBinary) -> Value {
+        let (left, right): (Flow, Flow) = (self.visit(&binary.left).flow, self.visit(&binary.right).flow);
+        let are_plain: bool = left.is_plain() && right.is_plain();
+        match binary.op {
+            BinOp::And(_) | BinOp::Or(_) => Flow::Discrete,
+            BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_) => {
+                self.compare([&binary.left, &binary.right]);
+                Flow::Discrete
+            }
+            _ if is_assigning(&binary.op) => {
+                if !are_plain && !left.is_discrete() && !right.is_discrete() {
+                    self.promote_assigned(&binary.left);
+                    self.want(&binary.right, Want::Operand);
+                    self.node(expr).is_twin = true;
+                }
+                Flow::Discrete
+            }
+            _ if are_plain || left.is_discrete() || right.is_discrete() => left.part().join(&right.part()),
+            _ => {
+                let operands: [Flow; 2] =
+                    [&binary.left, &binary.right].map(|operand| self.want(operand, Want::Operand));
+                operands[0].join(&operands[1])
+            }
+        }
+        .into()
+    }
+
+    /// Promotes what an assignment to this place writes to. Gives false if that stays plain.
+    fn promote_assigned(&mut self, place: &Expr) -> bool {
+        match self.variable(place) {
+            Some(index) if !self.variables[index].is_capture => {
+                self.promote(index, false);
+                true
+            }
+            _ => self.promote_target(place),
+        }
+    }
+
+    fn assign(&mut self, place: &'ast Expr, stored: &'ast Expr) {
+        let (target, value): (Flow, Value) = (self.flow(place), self.value(stored));
+        let places: Vec<&Expr> = match (bare(place), bare(stored)) {
+            (Expr::Tuple(places), Expr::Tuple(values)) if places.elems.len() == values.elems.len() => {
+                return places.elems.iter().zip(&values.elems).for_each(|(place, value)| self.assign(place, value));
+            }
+            (Expr::Tuple(places), _) => places.elems.iter().collect(),
+            (Expr::Array(places), _) => places.elems.iter().collect(),
+            _ => vec![place],
+        };
+        if target.is_plain() && value.flow.is_plain() {
+            return self.note_store(place, &value);
+        }
+        if target.is_discrete() {
+            return;
+        }
+        let promoted: Vec<bool> = places.iter().map(|place| self.promote_assigned(place)).collect();
+        if places.len() > 1 || (promoted.contains(&true) && (target.is_twin() || self.variable(place).is_some())) {
+            self.want(stored, Want::Twin(None));
+        } else {
+            self.want(stored, Want::Either);
+            let refusal: String = "adjoin: a differentiated value was stored in a static, a capture, or a field of a \
+                type that does not derive `Differentiable`: derive it, or wrap the value in `stop_gradient`"
+                .to_owned();
+            if !value.flow.is_plain() && self.has_pass(stored) {
+                self.node(place).guard = Some(Guard { refusal, may_write: true });
+            }
+        }
+    }
+
+    /// Whether the expression or a part of its tuple goes to code that may want plain floats.
+    pub(super) fn has_pass(&self, expr: &Expr) -> bool {
+        self.plan.nodes.get(&address(expr)).is_some_and(|node| node.crossing == Some(Crossing::Pass))
+            || matches!(bare(expr), Expr::Tuple(tuple) if tuple.elems.iter().any(|part| self.has_pass(part)))
+    }
+}

@@ -1,0 +1,182 @@
+//! Finds which expressions a differentiated value can reach, and where plain values cross to them.
+//!
+//! One pass visits each expression bottom-up for its [`Flow`]. Where values of different flows meet, the parent then
+//! says what it [wants](wants) of its children. That may show that a variable must be active from its start, so
+//! passes repeat until none is found. A wrong guess about a flow is a type error in the twin, never a wrong gradient.
+
+mod calls;
+mod closures;
+mod expressions;
+mod methods;
+mod plan;
+mod variables;
+mod wants;
+
+pub use plan::{Annotation, Capture, Crossing, Guard, Node, Plan};
+
+use super::types::{Passing, flow_of, is_iterator};
+use super::{Flow, Names};
+use plan::address;
+use std::collections::{HashMap, HashSet};
+use syn::{Block, Error, Expr, ExprClosure, FnArg, ReturnType, Signature, Type};
+use variables::{Source, Variable};
+use wants::Want;
+
+/// What a visit finds out about an expression.
+#[derive(Clone, Debug, Default)]
+struct Value {
+    flow: Flow,
+    is_iterator: bool,
+    /// Its type is left to inference, so no conversion can be chosen by it.
+    is_open: bool,
+    /// It holds code or cells, so it must be made as a twin rather than converted.
+    resists: bool,
+}
+
+impl From<Flow> for Value {
+    fn from(flow: Flow) -> Value {
+        Value { flow, ..Value::default() }
+    }
+}
+
+impl Value {
+    fn with(&self, flow: Flow) -> Value {
+        Value { flow, ..self.clone() }
+    }
+}
+
+/// A closure, a loop or a labelled block, with the expressions that give its value.
+struct Exit<'ast> {
+    label: Option<&'ast syn::Lifetime>,
+    is_loop: bool,
+    values: Vec<&'ast Expr>,
+}
+
+/// The state of the analysis of one function.
+struct Analysis<'ast> {
+    names: &'ast Names,
+    plan: Plan,
+    /// Whether a free name may be a variable from around the code, and which of those are active there.
+    outer_variables: Option<&'ast HashSet<String>>,
+    variables: Vec<Variable>,
+    /// The variables in scope under each name, the innermost last.
+    scope: HashMap<String, Vec<usize>>,
+    declared: Vec<String>,
+    exits: Vec<Exit<'ast>>,
+    returns: Vec<Vec<&'ast Expr>>,
+    /// The expressions that give the value of each closure, loop and labelled block.
+    results: HashMap<usize, Vec<&'ast Expr>>,
+    loop_depth: usize,
+    /// The variables and closures that some pass found must be twins. It only grows.
+    promoted: HashSet<usize>,
+    /// Whether `?` may hand a plain error to a result whose error is a twin.
+    lifts_errors: bool,
+    refusal: Option<Error>,
+}
+
+/// Plans the twin of a function, whose parameters it takes as `passings` says.
+///
+/// # Errors
+/// If the function has something that cannot be differentiated.
+pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing], body: &Block) -> syn::Result<Plan> {
+    if let Some(asyncness) = &signature.asyncness {
+        return Err(Error::new_spanned(asyncness, "adjoin: an `async` function is not differentiable"));
+    }
+    Analysis::run(names, None, &signature.output, |analysis| {
+        let mut passings = passings.iter();
+        for input in &signature.inputs {
+            match input {
+                FnArg::Receiver(receiver) => analysis.bind_receiver(receiver),
+                FnArg::Typed(parameter) => {
+                    let flow: Flow = match passings.next() {
+                        Some(Passing::Twin) | None => flow_of(&parameter.ty),
+                        Some(_) => flow_of(&parameter.ty).with_floats(&Flow::Table),
+                    };
+                    let value: Value = Value { flow, is_iterator: is_iterator(&parameter.ty), ..Value::default() };
+                    analysis.bind(&parameter.pat, &value, &Source::declared(names, &parameter.ty));
+                }
+            }
+        }
+        analysis.visit_block(body);
+        expressions::tail(body)
+    })
+}
+
+/// Plans the twin of an operator's closure. Those parameters are plain that are not `varied`.
+///
+/// Inside another twin, `active_captures` names the variables around it that are active there.
+///
+/// # Errors
+/// If the closure has something that cannot be differentiated.
+pub fn plan_closure(
+    names: &Names,
+    closure: &ExprClosure,
+    varied: &[bool],
+    active_captures: &HashSet<String>,
+) -> syn::Result<Plan> {
+    Analysis::run(names, Some(active_captures), &closure.output, |analysis| {
+        for (input, _) in closure.inputs.iter().zip(varied).filter(|(_, varied)| **varied) {
+            analysis.bind_twin_parameter(input, Flow::Twin);
+        }
+        analysis.visit(&closure.body);
+        Some(&*closure.body)
+    })
+}
+
+impl<'ast> Analysis<'ast> {
+    fn run(
+        names: &'ast Names,
+        outer_variables: Option<&'ast HashSet<String>>,
+        output: &'ast ReturnType,
+        visit: impl Fn(&mut Analysis<'ast>) -> Option<&'ast Expr>,
+    ) -> syn::Result<Plan> {
+        let result: Option<&Type> = closures::declared_result(output);
+        let mut promoted: HashSet<usize> = HashSet::new();
+        loop {
+            let known: usize = promoted.len();
+            let mut analysis: Analysis<'ast> = Analysis {
+                names,
+                plan: Plan::default(),
+                outer_variables,
+                variables: Vec::new(),
+                scope: HashMap::new(),
+                declared: Vec::new(),
+                exits: Vec::new(),
+                returns: vec![Vec::new()],
+                results: HashMap::new(),
+                loop_depth: 0,
+                promoted,
+                lifts_errors: result.is_some_and(|ty| !super::syntax::mentions_any(ty, &["Option"])),
+                refusal: None,
+            };
+            let tail: Option<&Expr> = visit(&mut analysis);
+            for value in analysis.returns.pop().into_iter().flatten().chain(tail) {
+                analysis.want(value, Want::Twin(result));
+            }
+            if let Some(refusal) = analysis.refusal {
+                return Err(refusal);
+            }
+            if analysis.promoted.len() == known {
+                analysis.note_captures();
+                return Ok(analysis.plan);
+            }
+            promoted = analysis.promoted;
+        }
+    }
+
+    fn node(&mut self, expr: &Expr) -> &mut Node {
+        self.plan.nodes.entry(address(expr)).or_default()
+    }
+
+    fn value(&self, expr: &Expr) -> Value {
+        self.plan.nodes.get(&address(expr)).map(|node| node.value.clone()).unwrap_or_default()
+    }
+
+    fn flow(&self, expr: &Expr) -> Flow {
+        self.value(expr).flow
+    }
+
+    fn refuse(&mut self, syntax: impl quote::ToTokens, message: &str) {
+        self.refusal.get_or_insert_with(|| Error::new_spanned(syntax, message));
+    }
+}

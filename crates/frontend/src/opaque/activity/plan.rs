@@ -1,0 +1,112 @@
+//! The outcome of the analysis: what the twin does at each piece of syntax, found by its address.
+
+use super::Value;
+use proc_macro2::Ident;
+use std::collections::{HashMap, HashSet};
+use syn::{Expr, Pat, PatIdent, Type};
+
+pub(super) fn address<Syntax>(syntax: &Syntax) -> usize {
+    std::ptr::from_ref(syntax).addr()
+}
+
+/// A conversion of an expression's value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Crossing {
+    /// A plain float becomes a constant.
+    Constant,
+    /// Plain floats anywhere in it become constants.
+    Lift,
+    /// Like `Lift`, for an operand, which may as well be a float as a reference to one.
+    Operand,
+    /// Like `Operand`, for a place that must not be moved.
+    View,
+    /// A reference to a `View` of what the value refers to.
+    ViewedReference,
+    /// Its floats become plain, for unmarked code.
+    Lower,
+    /// Its floats become what the receiving code wants, which may be marked or not.
+    Pass,
+    /// A float becomes plain and loses its derivative, as in a cast to an integer.
+    Primal,
+    /// The value is given this type's twin, since nothing else would settle its elements.
+    Ascribe(Box<Type>),
+}
+
+/// A check that unmarked code has done no more with a differentiated value than decide something.
+#[derive(Clone, Debug)]
+pub struct Guard {
+    /// The message if it has.
+    pub refusal: String,
+    /// Whether it could have stored the value in its receiver.
+    pub may_write: bool,
+}
+
+/// What the twin does with one expression.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub(super) value: Value,
+    pub(super) variable: Option<usize>,
+    /// Whether the names and types in its own syntax are those of twins.
+    pub is_twin: bool,
+    /// Whether it is a reference to a constant, which must outlive the statement as the original does.
+    pub is_kept: bool,
+    /// Whether it is a capture that is read through its converted copy.
+    pub is_converted_capture: bool,
+    /// The conversion of its value.
+    pub crossing: Option<Crossing>,
+    /// The check around it. In an assignment, the check goes around the right side.
+    pub guard: Option<Guard>,
+    /// For an operator, the variables that it may capture and that are not plain, and whether each is converted.
+    pub active_variables: Vec<(Ident, bool)>,
+}
+
+/// How a type annotation is printed, unless it stays as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Annotation {
+    /// As its twin.
+    Twin,
+    /// With its floats left to inference.
+    Inferred,
+}
+
+/// A variable from around an operator's closure that is converted once, when the closure starts.
+#[derive(Clone, Debug)]
+pub struct Capture {
+    /// Its name.
+    pub name: Ident,
+    /// Whether it is active in the mode around the operator. Otherwise it is plain.
+    pub is_active: bool,
+}
+
+/// What the twin of a function does at each piece of its syntax. The syntax must not move before it is looked up.
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub(super) nodes: HashMap<usize, Node>,
+    pub(super) annotations: HashMap<usize, Annotation>,
+    pub(super) twin_patterns: HashSet<usize>,
+    pub(super) lifted_bindings: HashSet<usize>,
+    /// The captures to convert.
+    pub captures: Vec<Capture>,
+}
+
+impl Plan {
+    /// Takes out what to do with an expression.
+    pub fn take_node(&mut self, expr: &Expr) -> Node {
+        self.nodes.remove(&address(expr)).unwrap_or_default()
+    }
+
+    /// Takes out how to print a type annotation.
+    pub fn take_annotation(&mut self, ty: &Type) -> Option<Annotation> {
+        self.annotations.remove(&address(ty))
+    }
+
+    /// Takes out whether the pattern's own path or literal is matched against a twin.
+    pub fn take_twin_pattern(&mut self, pattern: &Pat) -> bool {
+        self.twin_patterns.remove(&address(pattern))
+    }
+
+    /// Takes out whether the variable is lifted as soon as it is bound.
+    pub fn take_lifted_binding(&mut self, binding: &PatIdent) -> bool {
+        self.lifted_bindings.remove(&address(binding))
+    }
+}

@@ -1,0 +1,347 @@
+//! Variables: their scopes, the patterns that bind them, and their promotion to twins.
+
+use super::plan::address;
+use super::wants::Want;
+use super::{Analysis, Annotation, Capture, Crossing, Value};
+use crate::opaque::syntax::{
+    bare, bare_type, bindings, is_binding, is_float_pattern, is_place, last_name, mentions, place_root,
+};
+use crate::opaque::types::{Passing, flow_of, is_iterator, passing_of, resists_conversion};
+use crate::opaque::{Flow, Meaning, Names};
+use proc_macro2::Ident;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use syn::{Expr, Local, Pat, Type};
+
+/// Where a variable's value comes from.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Source {
+    /// The variables that it may borrow from.
+    pub(super) roots: Vec<usize>,
+    /// Whether it may be written through or moved from.
+    pub(super) is_writable: bool,
+    /// Whether it is known to be a reference.
+    pub(super) is_reference: bool,
+    /// Whether its declared type is not known to have a twin.
+    pub(super) is_foreign: bool,
+}
+
+impl Source {
+    pub(super) fn declared(names: &Names, ty: &Type) -> Source {
+        let mutability: Option<bool> = match bare_type(ty) {
+            Type::Reference(reference) => Some(reference.mutability.is_some()),
+            _ => None,
+        };
+        let is_foreign: bool = names.is_foreign(ty);
+        Source {
+            roots: Vec::new(),
+            is_writable: mutability != Some(false),
+            is_reference: mutability.is_some(),
+            is_foreign,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Variable {
+    /// Identifies it from one pass to the next.
+    key: usize,
+    name: Ident,
+    pub(super) value: Value,
+    pub(super) source: Source,
+    pub(super) loop_depth: usize,
+    pub(super) is_capture: bool,
+}
+
+impl<'ast> Analysis<'ast> {
+    /// Runs `visit` in a scope of its own.
+    pub(super) fn scoped<Output>(&mut self, visit: impl FnOnce(&mut Self) -> Output) -> Output {
+        let outer: usize = self.declared.len();
+        let output: Output = visit(self);
+        for name in self.declared.split_off(outer) {
+            self.scope.get_mut(&name).and_then(Vec::pop);
+        }
+        output
+    }
+
+    fn declare(&mut self, key: usize, name: &Ident, value: Value, source: Source) {
+        self.scope.entry(name.to_string()).or_default().push(self.variables.len());
+        self.declared.push(name.to_string());
+        let (name, loop_depth): (Ident, usize) = (name.clone(), self.loop_depth);
+        self.variables.push(Variable { key, name, value, source, loop_depth, is_capture: false });
+    }
+
+    /// The variable with this name. In an operator's closure, any other lowercase name is taken for a capture.
+    pub(super) fn look_up(&mut self, name: &Ident) -> Option<usize> {
+        let text: String = name.to_string();
+        if let Some(&index) = self.scope.get(&text).and_then(|shadowed| shadowed.last()) {
+            return Some(index);
+        }
+        let is_active: bool = self.outer_variables?.contains(&text);
+        let is_unmarked: bool = matches!(self.names.meaning(&name.clone().into(), false), Meaning::Unmarked);
+        if !is_active && (!is_unmarked || crate::opaque::syntax::is_capitalized(name)) {
+            return None;
+        }
+        let key: usize = BuildHasherDefault::<DefaultHasher>::default().hash_one(&text) as usize;
+        let flow: Flow = if is_active || self.promoted.contains(&key) { Flow::Named } else { Flow::Plain };
+        let source: Source = Source { is_reference: true, ..Source::default() };
+        self.scope.entry(text).or_default().push(self.variables.len());
+        self.variables.push(Variable {
+            key,
+            name: name.clone(),
+            value: flow.into(),
+            source,
+            loop_depth: 0,
+            is_capture: true,
+        });
+        Some(self.variables.len() - 1)
+    }
+
+    pub(super) fn note_captures(&mut self) {
+        let converted = self.variables.iter().filter(|variable| variable.is_capture && !variable.value.flow.is_plain());
+        let is_active = |name: &Ident| self.outer_variables.is_some_and(|active| active.contains(&name.to_string()));
+        let capture =
+            |variable: &Variable| Capture { name: variable.name.clone(), is_active: is_active(&variable.name) };
+        self.plan.captures = converted.map(capture).collect();
+    }
+
+    /// The variable that an expression is, if it is one.
+    pub(super) fn variable(&self, expr: &Expr) -> Option<usize> {
+        self.plan.nodes.get(&address(bare(expr)))?.variable
+    }
+
+    /// The variables that the value of an expression may borrow from.
+    pub(super) fn roots(&self, expr: &Expr) -> Vec<usize> {
+        let mut roots: Vec<usize> = Vec::new();
+        let mut pending: Vec<&Expr> = vec![expr];
+        while let Some(expr) = pending.pop() {
+            match place_root(expr) {
+                Expr::Reference(reference) => pending.push(&reference.expr),
+                Expr::Try(fallible) => pending.push(&fallible.expr),
+                Expr::Cast(cast) => pending.push(&cast.expr),
+                Expr::Tuple(tuple) => pending.extend(&tuple.elems),
+                Expr::Array(array) => pending.extend(&array.elems),
+                Expr::Call(call) => pending.extend(&call.args),
+                Expr::Struct(literal) => pending.extend(literal.fields.iter().map(|field| &field.expr)),
+                Expr::MethodCall(call) => {
+                    let borrows_arguments: bool = call.method == "zip" || call.method == "chain";
+                    pending.extend(call.args.iter().filter(|_| borrows_arguments).chain([&*call.receiver]));
+                }
+                other @ (Expr::If(_) | Expr::Match(_) | Expr::Block(_)) => pending.extend(self.branches(other)),
+                other => roots.extend(self.variable(other)),
+            }
+        }
+        roots
+    }
+
+    pub(super) fn source_of(&self, expr: &Expr) -> Source {
+        let roots: Vec<usize> = self.roots(expr);
+        let (is_reference, is_unique): (bool, bool) = match bare(expr) {
+            Expr::Reference(reference) => (true, reference.mutability.is_some()),
+            _ => (false, false),
+        };
+        let inherits: bool = !is_reference && roots.iter().any(|&root| self.variables[root].source.is_writable);
+        Source { roots, is_writable: is_unique || inherits, is_reference, is_foreign: false }
+    }
+
+    /// Makes a variable a twin from its start, and with it whatever it cannot be a twin without.
+    ///
+    /// If it `is_written_through`, that is all which it may borrow from.
+    pub(super) fn promote(&mut self, index: usize, is_written_through: bool) {
+        let mut pending: Vec<usize> = vec![index];
+        while let Some(index) = pending.pop() {
+            let variable: &mut Variable = &mut self.variables[index];
+            if variable.value.flow.is_twin() && !(is_written_through && self.promoted.contains(&variable.key)) {
+                continue;
+            }
+            self.promoted.insert(variable.key);
+            variable.value.flow = variable.value.flow.lifted();
+            // Each variable hands on its roots once per pass.
+            let roots: Vec<usize> = if is_written_through {
+                std::mem::take(&mut variable.source.roots)
+            } else {
+                variable.source.roots.clone()
+            };
+            let follows = |root: &usize| {
+                let Variable { value, source, .. } = &self.variables[*root];
+                value.resists || value.is_open || (is_written_through && source.is_writable)
+            };
+            pending.extend(roots.into_iter().filter(follows));
+        }
+    }
+
+    /// Promotes what a write to this place or through this reference may reach.
+    ///
+    /// Gives false if that lies outside the code, and stays plain.
+    pub(super) fn promote_target(&mut self, target: &Expr) -> bool {
+        let roots: Vec<usize> = self.roots(target);
+        let is_local = |root: &&usize| !self.variables[**root].is_capture;
+        let mut reached: Vec<usize> = roots.iter().filter(is_local).copied().collect();
+        if reached.len() > 1 {
+            reached.retain(|&root| self.variables[root].source.is_writable || self.variables[root].value.resists);
+        }
+        reached.iter().for_each(|&root| self.promote(root, true));
+        !reached.is_empty()
+    }
+
+    /// Notes that a plain value went into a variable, which settles its type.
+    pub(super) fn note_store(&mut self, target: &Expr, stored: &Value) {
+        for root in self.roots(target) {
+            let value: &mut Value = &mut self.variables[root].value;
+            value.is_open &= stored.is_open;
+            value.resists |= stored.resists;
+        }
+    }
+
+    pub(super) fn bind_receiver(&mut self, receiver: &syn::Receiver) {
+        let name: Ident = Ident::new("self", receiver.self_token.span);
+        self.declare(address(receiver), &name, Flow::Named.into(), Source::declared(self.names, &receiver.ty));
+    }
+
+    /// Binds a parameter of a closure that is a twin. Without a type it has the flow `inferred`.
+    pub(super) fn bind_twin_parameter(&mut self, parameter: &Pat, inferred: Flow) {
+        if let Pat::Type(typed) = parameter {
+            self.plan.annotations.insert(address(&*typed.ty), Annotation::Twin);
+            self.bind(&typed.pat, &flow_of(&typed.ty).into(), &Source::declared(self.names, &typed.ty));
+        } else {
+            self.bind(parameter, &inferred.into(), &Source { is_writable: true, ..Source::default() });
+        }
+    }
+
+    /// Binds the variables of a pattern to the parts of a value.
+    pub(super) fn bind(&mut self, pattern: &Pat, value: &Value, source: &Source) {
+        let is_plain: bool = value.flow.is_plain();
+        let names_type: bool = matches!(pattern, Pat::Struct(_) | Pat::TupleStruct(_) | Pat::Path(_));
+        if !is_plain && (names_type || is_float_pattern(pattern)) {
+            self.plan.twin_patterns.insert(address(pattern));
+        }
+        let parts: Vec<(&Pat, Flow)> = match pattern {
+            Pat::Ident(binding) if is_binding(binding) => {
+                let mut value: Value = value.clone();
+                if self.promoted.contains(&address(binding)) && !value.flow.is_twin() {
+                    self.plan.lifted_bindings.insert(address(binding));
+                    value.flow = value.flow.lifted();
+                }
+                let is_writable: bool = source.is_writable || binding.mutability.is_some();
+                self.declare(address(binding), &binding.ident, value.clone(), Source { is_writable, ..source.clone() });
+                binding.subpat.iter().map(|(_, inner)| (&**inner, value.flow.clone())).collect()
+            }
+            Pat::Tuple(tuple) => match &value.flow {
+                Flow::Tuple(flows) if flows.len() == tuple.elems.len() => {
+                    tuple.elems.iter().zip(flows.clone()).collect()
+                }
+                flow => tuple.elems.iter().map(|part| (part, flow.part())).collect(),
+            },
+            Pat::TupleStruct(fields) => {
+                let flow: Flow = match last_name(&fields.path).to_string().as_str() {
+                    "Some" | "Ok" => value.flow.item(),
+                    _ => value.flow.opaque(),
+                };
+                fields.elems.iter().map(|part| (part, flow.clone())).collect()
+            }
+            Pat::Struct(fields) => fields.fields.iter().map(|field| (&*field.pat, value.flow.opaque())).collect(),
+            Pat::Slice(slice) => slice.elems.iter().map(|part| (part, value.flow.item())).collect(),
+            // The first case is bound last, since it stands for the others.
+            Pat::Or(cases) => cases.cases.iter().rev().map(|case| (case, value.flow.clone())).collect(),
+            Pat::Reference(reference) => vec![(&*reference.pat, value.flow.clone())],
+            Pat::Paren(inner) => vec![(&*inner.pat, value.flow.clone())],
+            Pat::Type(typed) => {
+                let declared: Flow = flow_of(&typed.ty);
+                if !is_plain {
+                    self.plan.annotations.insert(address(&*typed.ty), Annotation::Inferred);
+                }
+                vec![(&*typed.pat, if declared.is_discrete() { declared } else { value.flow.clone() })]
+            }
+            _ => Vec::new(),
+        };
+        let part_source: Source = Source { is_reference: false, ..source.clone() };
+        for (part, flow) in parts {
+            self.bind(part, &Value { flow, is_iterator: false, ..value.clone() }, &part_source);
+        }
+    }
+
+    /// Visits the subject of patterns, and gives its value.
+    pub(super) fn visit_subject<'pattern>(
+        &mut self,
+        subject: &'ast Expr,
+        mut patterns: impl Iterator<Item = &'pattern Pat>,
+    ) -> (Value, Source) {
+        let value: Value = self.visit(subject);
+        let source: Source = self.source_of(subject);
+        // A field of a type without a twin is plain, even if its own type has one.
+        let is_foreign = |root: &usize| self.variables[*root].source.is_foreign;
+        let names_twin = |pattern: &Pat| match pattern {
+            Pat::Struct(syn::PatStruct { path, .. })
+            | Pat::TupleStruct(syn::PatTupleStruct { path, .. })
+            | Pat::Path(syn::ExprPath { path, .. }) => {
+                matches!(self.names.meaning(path, true), Meaning::OfDerived { .. })
+            }
+            _ => false,
+        };
+        if value.flow == Flow::Mixed && patterns.any(names_twin) {
+            if !is_place(subject) {
+                self.want(subject, Want::Twin(None));
+            } else if !source.is_writable && source.roots.iter().any(is_foreign) {
+                self.node(subject).crossing = Some(Crossing::View);
+            }
+        }
+        (value, source)
+    }
+
+    pub(super) fn visit_local(&mut self, local: &'ast Local) {
+        let (pattern, annotation): (&Pat, Option<&Type>) = match &local.pat {
+            Pat::Type(typed) => (&typed.pat, Some(&typed.ty)),
+            pattern => (pattern, None),
+        };
+        let initial: Option<&Expr> = local.init.as_ref().map(|init| &*init.expr);
+        let (mut value, source): (Value, Source) = match initial {
+            Some(initial) => self.visit_subject(initial, [pattern].into_iter()),
+            None => (
+                Value { flow: Flow::Plain, is_open: true, ..Value::default() },
+                Source { is_writable: true, ..Source::default() },
+            ),
+        };
+        if let Some((_, otherwise)) = local.init.as_ref().and_then(|init| init.diverge.as_ref()) {
+            self.visit(otherwise);
+        }
+        let is_promoted: bool = bindings(pattern).iter().any(|&binding| self.promoted.contains(&address(binding)));
+        if let Some(ty) = annotation {
+            let is_generic: bool = mentions(ty, |name| name == "Self" || !self.names.bounds(name).is_empty());
+            let is_twin: bool = is_promoted || is_generic || !value.flow.is_plain();
+            let stays_in_place: bool = !is_promoted && !value.is_open && passing_of(ty) == Passing::Table;
+            let flow: Flow = if !is_twin {
+                flow_of(ty).with_floats(&Flow::Plain)
+            } else if stays_in_place {
+                self.plan.annotations.insert(address(ty), Annotation::Inferred);
+                value.flow
+            } else {
+                self.plan.annotations.insert(address(ty), Annotation::Twin);
+                initial.map(|initial| self.want(initial, Want::Twin(Some(ty))));
+                flow_of(ty)
+            };
+            let resists: bool = value.resists || resists_conversion(ty);
+            value = Value { flow, is_iterator: value.is_iterator || is_iterator(ty), is_open: false, resists };
+        } else if is_promoted && (matches!(pattern, Pat::Ident(_)) || initial.is_none()) {
+            value.flow = initial.map_or(Flow::Twin, |initial| self.want(initial, Want::Twin(None)));
+        } else if let (true, Some(initial)) = (is_promoted, initial) {
+            value.flow = self.want_promoted_parts(pattern, initial);
+        }
+        self.bind(pattern, &value, &source);
+    }
+
+    /// In `let (mut a, b) = (0.0, 1.0)`, makes only those parts twins whose variables must be.
+    fn want_promoted_parts(&mut self, pattern: &Pat, initial: &'ast Expr) -> Flow {
+        let value: Value = self.value(initial);
+        match (pattern, bare(initial)) {
+            (Pat::Tuple(patterns), Expr::Tuple(parts)) if patterns.elems.len() == parts.elems.len() => {
+                let pairs = patterns.elems.iter().zip(&parts.elems);
+                Flow::Tuple(pairs.map(|(pattern, part)| self.want_promoted_parts(pattern, part)).collect())
+            }
+            _ if (matches!(pattern, Pat::Ident(_)) || value.is_open || value.resists)
+                && bindings(pattern).iter().any(|&binding| self.promoted.contains(&address(binding))) =>
+            {
+                self.want(initial, Want::Twin(None))
+            }
+            _ => value.flow,
+        }
+    }
+}

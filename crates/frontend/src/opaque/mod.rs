@@ -1,0 +1,21 @@
+//! What a twin needs to know about the user's syntax, which it keeps as it is.
+//!
+//! 1. [`questions`] lists the names whose marks rustc must be asked about, and [`Names`] holds the answers.
+//! 2. [`desugar`] opens macro arguments and spells out shorthands.
+//! 3. [`activity`] finds which expressions a differentiated value can reach, and where plain values cross to them.
+
+pub mod activity;
+pub mod desugar;
+mod flow;
+mod marks;
+mod names;
+mod operator;
+pub mod questions;
+pub mod syntax;
+pub mod types;
+pub mod vocabulary;
+
+pub use flow::Flow;
+pub use marks::{Mark, MarkedFunction, MarkedTrait, MarkedType, has_flag, is_constant, is_own_attribute};
+pub use names::{Meaning, Names, TypeMeaning};
+pub use operator::{Operator, Subject};

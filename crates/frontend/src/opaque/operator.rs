@@ -1,0 +1,67 @@
+//! The operators, such as `grad!`, as syntax.
+
+use super::syntax::{bare, last_name};
+use proc_macro2::TokenStream;
+use syn::{Error, Expr, ExprClosure, ExprPath, Macro};
+
+/// A macro that turns a function into its derivative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// `grad!`
+    Grad,
+    /// `value_and_grad!`
+    ValueAndGrad,
+    /// `grad_into!`
+    GradInto,
+    /// `vjp!`
+    Vjp,
+}
+
+impl Operator {
+    const ALL: &[Operator] = &[Operator::Grad, Operator::ValueAndGrad, Operator::GradInto, Operator::Vjp];
+
+    /// The name of its macro and of its driver in the runtime.
+    pub fn name(self) -> &'static str {
+        match self {
+            Operator::Grad => "grad",
+            Operator::ValueAndGrad => "value_and_grad",
+            Operator::GradInto => "grad_into",
+            Operator::Vjp => "vjp",
+        }
+    }
+
+    /// The operator with this name.
+    pub fn named(name: &str) -> Option<Operator> {
+        Operator::ALL.iter().copied().find(|operator| operator.name() == name)
+    }
+
+    /// The operator that a macro call names.
+    pub fn of(call: &Macro) -> Option<Operator> {
+        Operator::named(&last_name(&call.path).to_string())
+    }
+}
+
+/// What an operator is applied to.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// A marked function.
+    Path(ExprPath),
+    /// A closure.
+    Closure(ExprClosure),
+}
+
+impl Subject {
+    /// Parses an operator's input.
+    ///
+    /// # Errors
+    /// If it is neither a path nor a closure.
+    pub fn parse(tokens: TokenStream) -> syn::Result<Subject> {
+        const EXPECTED: &str = "adjoin: expected the path of a marked function, or a closure";
+        let expr: Expr = syn::parse2(tokens).map_err(|error| Error::new(error.span(), EXPECTED))?;
+        match bare(&expr) {
+            Expr::Path(path) => Ok(Subject::Path(path.clone())),
+            Expr::Closure(closure) => Ok(Subject::Closure(closure.clone())),
+            other => Err(Error::new_spanned(other, EXPECTED)),
+        }
+    }
+}

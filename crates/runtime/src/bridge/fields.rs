@@ -1,0 +1,86 @@
+//! The conversion of one field of a derived type, whose own type may be convertible, merely cloneable, or neither.
+
+use super::rungs;
+use crate::Scalar;
+use crate::convert::{Convert, Leaves, Lowering, Mapping, same_type};
+use std::any::type_name;
+
+#[track_caller]
+fn unconvertible<Field>() -> ! {
+    panic!(
+        "adjoin: a field of type `{}` cannot pass between marked and unmarked code: \
+         derive `Differentiable` or `Clone` for it, or build the value inside marked code",
+        type_name::<Field>()
+    )
+}
+
+/// A field that is not convertible has the same type in the twin, unless it holds floats that adjoin cannot reach.
+#[inline]
+#[track_caller]
+fn unchanged<Field, Wanted>(field: Field) -> Wanted {
+    same_type(field).unwrap_or_else(|_| unconvertible::<Field>())
+}
+
+/// Implements a method that copies a field, given its form for a convertible one.
+macro_rules! copies {
+    ($doc:literal $name:ident [$($generics:tt)*] ($($state:ident: $state_type:ty)?) -> $converted:ty = $method:ident) => {
+        rungs! {
+            $doc
+            Rung0 [Field: Convert<Mode>] (Field, ())
+            pub fn $name<$($generics)*>(&self, field: &Field $(, $state: $state_type)?) -> $converted {
+                field.$method($($state)?)
+            }
+            Rung1 [Field: Clone] (Field, ())
+            pub fn $name<Wanted, $($generics)*>(&self, field: &Field $(, _: $state_type)?) -> Wanted {
+                unchanged(field.clone())
+            }
+            Rung10 [Field] (Field, ())
+            pub fn $name<Wanted, $($generics)*>(&self, _: &Field $(, _: $state_type)?) -> Wanted {
+                unconvertible::<Field>()
+            }
+        }
+    };
+}
+
+copies!("The field of a twin." field_to_twin [] () -> Field::Twin = to_twin);
+copies!("The field of a plain copy." field_to_plain [] (lowering: &mut Lowering) -> Field::Plain = to_plain);
+copies! {
+    "The field in another mode." field_convert [Target: Scalar]
+    (mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Field::In<Target> = convert
+}
+
+rungs! {
+    "The field of a twin, moved."
+    Rung0 [Field: Convert<Mode>] (Field, ())
+    pub fn field_into_twin(&self, field: Field) -> Field::Twin {
+        field.into_twin()
+    }
+    Rung10 [Field] (Field, ())
+    pub fn field_into_twin<Wanted>(&self, field: Field) -> Wanted {
+        unchanged(field)
+    }
+}
+
+rungs! {
+    "A clone of the field of a twin whose plain type can be cloned."
+    Rung0 [Field: Clone] (Field, ())
+    pub fn field_clone(&self, field: &Field) -> Field {
+        field.clone()
+    }
+    Rung10 [Field] (Field, ())
+    pub fn field_clone(&self, _: &Field) -> Field {
+        panic!("adjoin: marked code cannot clone a field of type `{}`: implement `Clone` for it", type_name::<Field>())
+    }
+}
+
+rungs! {
+    "The field of a twin, to print."
+    Rung0 [Field: std::fmt::Debug] (Field, ())
+    pub fn field_debug<'field>(&self, field: &'field Field) -> &'field dyn std::fmt::Debug {
+        field
+    }
+    Rung10 [Field] (Field, ())
+    pub fn field_debug(&self, _: &Field) -> &'static dyn std::fmt::Debug {
+        &..
+    }
+}

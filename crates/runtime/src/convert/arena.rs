@@ -1,0 +1,81 @@
+//! Storage for the converted copies behind references, which lasts until the outermost derivative returns.
+
+use bumpalo::Bump;
+use std::cell::{Cell, RefCell};
+
+type Destructor = unsafe fn(*mut (), usize);
+
+#[derive(Default)]
+struct Arena {
+    memory: RefCell<Bump>,
+    destructors: RefCell<Vec<(*mut (), usize, Destructor)>>,
+}
+
+thread_local! {
+    static ARENA: Arena = Arena::default();
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+}
+
+/// A derivative in progress on this thread.
+pub(crate) struct Scope(std::marker::PhantomData<*const ()>);
+
+impl Scope {
+    #[inline]
+    pub(crate) fn enter() -> Scope {
+        DEPTH.set(DEPTH.get() + 1);
+        Scope(std::marker::PhantomData)
+    }
+}
+
+impl Drop for Scope {
+    #[inline]
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
+        if DEPTH.get() == 0 {
+            crate::active::forget_formatting();
+            let _ = ARENA.try_with(Arena::clear);
+        }
+    }
+}
+
+impl Arena {
+    fn clear(&self) {
+        // A destructor may start a derivative of its own, which must not clear the arena under this loop.
+        DEPTH.set(1);
+        while let Some((start, length, destroy)) = { self.destructors.borrow_mut().pop() } {
+            // SAFETY: `keep_slice` registered these initialized values once, and later copies went first.
+            unsafe { destroy(start, length) };
+        }
+        DEPTH.set(0);
+        self.memory.borrow_mut().reset();
+    }
+}
+
+/// Keeps the items until the outermost derivative on this thread returns, or for good if there is none.
+///
+/// The lifetime is that of the reference that was converted. Only twins hold the result, and they end within the scope.
+#[inline]
+pub(crate) fn keep_slice<'kept, Item>(items: impl ExactSizeIterator<Item = Item>) -> &'kept [Item] {
+    unsafe fn destroy<Item>(start: *mut (), length: usize) {
+        // SAFETY: the caller passes what `keep_slice` allocated for this type.
+        unsafe { std::ptr::slice_from_raw_parts_mut(start.cast::<Item>(), length).drop_in_place() }
+    }
+    if DEPTH.get() == 0 {
+        return Vec::leak(items.collect());
+    }
+    let kept: *mut [Item] = ARENA.with(|arena| {
+        let kept: *mut [Item] = arena.memory.borrow().alloc_slice_fill_iter(items);
+        if std::mem::needs_drop::<Item>() {
+            arena.destructors.borrow_mut().push((kept.cast(), kept.len(), destroy::<Item>));
+        }
+        kept
+    });
+    // SAFETY: the memory does not move and is reset only when the outermost scope ends.
+    unsafe { &*kept }
+}
+
+/// [`keep_slice`] for one value.
+#[inline]
+pub(crate) fn keep<'kept, Value>(value: Value) -> &'kept Value {
+    &keep_slice(std::iter::once(value))[0]
+}

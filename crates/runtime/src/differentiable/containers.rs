@@ -1,0 +1,221 @@
+//! The gradients of floats and of the standard library's types.
+
+use super::Differentiable;
+use crate::Width;
+use crate::convert::{in_key_order, with_discrete_types, with_tuples};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
+
+macro_rules! floats {
+    ($($float:ident)*) => {$(
+        impl Differentiable for $float {
+            type Gradient = $float;
+
+            #[inline]
+            fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
+                visit(self.widen());
+            }
+            #[inline]
+            fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
+                *self = Width::nearest(update(self.widen()));
+            }
+            #[inline]
+            fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> $float {
+                Width::nearest(next())
+            }
+            #[inline]
+            fn fits(&self, _: &$float) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+floats!(f64 f32);
+
+macro_rules! discrete {
+    ($([$($generics:tt)*] $discrete:ty;)*) => {$(
+        impl<$($generics)*> Differentiable for $discrete {
+            type Gradient = ();
+
+            fn for_each_float(&self, _: &mut impl FnMut(f64)) {}
+            fn update_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
+            fn gradient_from(&self, _: &mut impl FnMut() -> f64) {}
+            fn fits(&self, (): &()) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+with_discrete_types!(discrete);
+discrete! { [Item] PhantomData<Item>; }
+
+/// Each entry gives a sequence, its gradient, and how to make that from the items' gradients.
+macro_rules! sequences {
+    ($([$($generics:tt)*] $sequence:ty => $gradient:ty, |$this:ident, $each:ident| $built:expr;)*) => {$(
+        impl<Item: Differentiable, $($generics)*> Differentiable for $sequence {
+            type Gradient = $gradient;
+
+            #[inline]
+            fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
+                self.iter().for_each(|item| item.for_each_float(visit));
+            }
+            #[inline]
+            fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
+                self.iter_mut().for_each(|item| item.update_floats(update));
+            }
+            #[inline]
+            fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> $gradient {
+                let ($this, $each) = (self, |item: &Item| item.gradient_from(next));
+                $built
+            }
+            #[inline]
+            fn refill(&self, gradient: &mut $gradient, next: &mut impl FnMut() -> f64) {
+                if self.iter().len() == gradient.iter().len() {
+                    self.iter().zip(gradient).for_each(|(item, gradient)| item.refill(gradient, next));
+                } else {
+                    *gradient = self.gradient_from(next);
+                }
+            }
+            fn fits(&self, gradient: &$gradient) -> bool {
+                self.iter().len() == gradient.iter().len()
+                    && self.iter().zip(gradient).all(|(item, gradient)| item.fits(gradient))
+            }
+        }
+    )*};
+}
+
+sequences! {
+    [] [Item] => Vec<Item::Gradient>, |this, each| this.iter().map(each).collect();
+    [] Vec<Item> => Vec<Item::Gradient>, |this, each| this.iter().map(each).collect();
+    [] VecDeque<Item> => VecDeque<Item::Gradient>, |this, each| this.iter().map(each).collect();
+    [const LENGTH: usize] [Item; LENGTH] => [Item::Gradient; LENGTH], |this, each| this.each_ref().map(each);
+    [] Option<Item> => Option<Item::Gradient>, |this, each| this.as_ref().map(each);
+}
+
+/// Pointers whose gradient is that of their target. Each entry says how to reach the target for writing.
+macro_rules! pointers {
+    ($([$($generics:tt)*] $pointer:ty => $target:ty, |$this:ident| $unique:expr;)*) => {$(
+        impl<$($generics)*> Differentiable for $pointer {
+            type Gradient = <$target as Differentiable>::Gradient;
+
+            #[inline]
+            fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
+                <$target>::for_each_float(self, visit);
+            }
+            fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
+                let $this: &mut Self = self;
+                let unique: Option<&mut $target> = $unique;
+                match unique {
+                    Some(target) => target.update_floats(update),
+                    None => assert!(
+                        self.float_count() == 0,
+                        "adjoin: floats that are borrowed or shared cannot be updated: \
+                         own them, or mark their field `#[adjoin(constant)]`"
+                    ),
+                }
+            }
+            #[inline]
+            fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient {
+                <$target>::gradient_from(self, next)
+            }
+            #[inline]
+            fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
+                <$target>::refill(self, gradient, next);
+            }
+            fn fits(&self, gradient: &Self::Gradient) -> bool {
+                <$target>::fits(self, gradient)
+            }
+        }
+    )*};
+}
+
+pointers! {
+    [Target: Differentiable + ?Sized] &Target => Target, |_this| None;
+    [Target: Differentiable + ?Sized] Rc<Target> => Target, |this| Rc::get_mut(this);
+    [Target: Differentiable + ?Sized] Arc<Target> => Target, |this| Arc::get_mut(this);
+    [Item: Differentiable] Box<[Item]> => [Item], |this| Some(this);
+}
+
+/// The gradient keeps the box, which a recursive type needs.
+impl<Target: Differentiable> Differentiable for Box<Target> {
+    type Gradient = Box<Target::Gradient>;
+
+    fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
+        Target::for_each_float(self, visit);
+    }
+    fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
+        Target::update_floats(self, update);
+    }
+    fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient {
+        Box::new(Target::gradient_from(self, next))
+    }
+    fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
+        Target::refill(self, gradient, next);
+    }
+    fn fits(&self, gradient: &Self::Gradient) -> bool {
+        Target::fits(self, gradient)
+    }
+}
+
+macro_rules! maps {
+    ($($map:ident [$($bound:tt)*] $ordered:path;)*) => {$(
+        impl<Key: Clone + Debug + $($bound)*, Item: Differentiable> Differentiable for $map<Key, Item> {
+            type Gradient = $map<Key, Item::Gradient>;
+
+            fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
+                $ordered(self).for_each(|(_, item)| item.for_each_float(visit));
+            }
+            fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
+                $ordered(self).for_each(|(_, item)| item.update_floats(update));
+            }
+            fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient {
+                $ordered(self).map(|(key, item)| (key.clone(), item.gradient_from(next))).collect()
+            }
+            fn fits(&self, gradient: &Self::Gradient) -> bool {
+                self.len() == gradient.len()
+                    && self.iter().all(|(key, item)| gradient.get(key).is_some_and(|gradient| item.fits(gradient)))
+            }
+        }
+    )*};
+}
+
+maps! {
+    BTreeMap [Ord] IntoIterator::into_iter;
+    HashMap [Hash + Eq] in_key_order;
+}
+
+macro_rules! tuple {
+    ($($part:ident $index:tt)*) => {
+        impl<$($part: Differentiable),*> Differentiable for ($($part,)*) {
+            type Gradient = ($($part::Gradient,)*);
+
+            #[inline]
+            fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
+                $(self.$index.for_each_float(visit);)*
+            }
+            #[inline]
+            fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
+                $(self.$index.update_floats(update);)*
+            }
+            #[inline]
+            fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient {
+                ($(self.$index.gradient_from(next),)*)
+            }
+            #[inline]
+            fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
+                $(self.$index.refill(&mut gradient.$index, next);)*
+            }
+            fn fits(&self, gradient: &Self::Gradient) -> bool {
+                $(self.$index.fits(&gradient.$index))&&*
+            }
+        }
+    };
+}
+
+with_tuples!(tuple);

@@ -1,0 +1,156 @@
+//! Where an operator is called: in plain code, or inside a twin, whose own mode lies under the operator's.
+
+use crate::bridge::rungs;
+use crate::convert::{Convert, Lowering, Mapping, Purpose, floats_of};
+use crate::differentiable::{flat_like, in_order};
+use crate::{Differentiable, Real, Scalar};
+use std::marker::PhantomData;
+
+/// The differentiated arguments of a call.
+pub trait Point {
+    /// The caller's mode.
+    type Scalar: Scalar;
+    /// The gradient by the arguments.
+    type Gradient;
+
+    /// The gradient with one adjoint per float.
+    fn gradient(&self, adjoints: &[Self::Scalar]) -> Self::Gradient;
+
+    /// [`gradient`](Self::gradient) into the memory of another gradient.
+    fn refill(&self, gradient: &mut Self::Gradient, adjoints: &[Self::Scalar]) {
+        *gradient = self.gradient(adjoints);
+    }
+
+    /// The gradient that is all zeros.
+    fn zero(&self) -> Self::Gradient;
+
+    /// [`gradient`](Self::gradient), with the shape taken from another gradient.
+    fn like(template: &Self::Gradient, adjoints: &[Self::Scalar]) -> Self::Gradient;
+
+    /// The floats of a direction.
+    ///
+    /// # Panics
+    /// If it has another shape than the arguments.
+    fn direction(&self, direction: &Self::Gradient) -> Vec<Self::Scalar>;
+}
+
+/// How a result in `Mode` goes back to the operator's caller.
+pub trait Level<Mode: Scalar> {
+    /// The result as the caller sees it.
+    type Output<Twin: Convert<Mode>>;
+
+    /// Drops the derivatives of the operator's own mode.
+    fn leave<Twin: Convert<Mode>>(result: &Twin) -> Self::Output<Twin>;
+}
+
+/// A call in plain code, with its arguments.
+pub struct Top<Arguments = ()>(pub Arguments);
+
+/// A call inside a twin in the mode `Outer`, with an owned copy of its arguments. A gradient has the copy's type.
+pub struct Within<Outer, Arguments = ()>(Arguments, PhantomData<Outer>);
+
+impl<Outer, Arguments> Within<Outer, Arguments> {
+    /// The call with these arguments.
+    pub fn new(arguments: Arguments) -> Self {
+        Within(arguments, PhantomData)
+    }
+}
+
+impl<Arguments: Differentiable> Point for Top<Arguments> {
+    type Scalar = f64;
+    type Gradient = Arguments::Gradient;
+
+    #[inline]
+    fn gradient(&self, adjoints: &[f64]) -> Self::Gradient {
+        self.0.gradient_from(&mut in_order(adjoints))
+    }
+    #[inline]
+    fn refill(&self, gradient: &mut Self::Gradient, adjoints: &[f64]) {
+        self.0.refill(gradient, &mut in_order(adjoints));
+    }
+    #[inline]
+    fn zero(&self) -> Self::Gradient {
+        self.0.zero_gradient()
+    }
+    fn like(template: &Self::Gradient, adjoints: &[f64]) -> Self::Gradient {
+        template.gradient_from(&mut in_order(adjoints))
+    }
+    #[track_caller]
+    fn direction(&self, direction: &Self::Gradient) -> Vec<f64> {
+        flat_like(&self.0, direction)
+    }
+}
+
+fn filled<Outer: Scalar, Value: Convert<Outer>>(shape: &Value, mut next: impl FnMut() -> Outer) -> Value::In<Outer> {
+    shape.convert(&mut Mapping::new(|_: Outer, varied: bool| if varied { next() } else { Real::constant(0.0) }))
+}
+
+impl<Outer: Scalar, Arguments: Convert<Outer, In<Outer> = Arguments>> Point for Within<Outer, Arguments> {
+    type Scalar = Outer;
+    type Gradient = Arguments;
+
+    fn gradient(&self, adjoints: &[Outer]) -> Arguments {
+        Self::like(&self.0, adjoints)
+    }
+    fn zero(&self) -> Arguments {
+        filled(&self.0, || Real::constant(0.0))
+    }
+    fn like(template: &Arguments, adjoints: &[Outer]) -> Arguments {
+        filled(template, in_order(adjoints))
+    }
+    #[track_caller]
+    fn direction(&self, direction: &Arguments) -> Vec<Outer> {
+        let (floats, shape): (Vec<Outer>, u64) = floats_of(direction);
+        assert!(shape == floats_of(&self.0).1, "adjoin: the direction has another shape than the arguments");
+        floats
+    }
+}
+
+impl<Mode: Scalar> Level<Mode> for Top {
+    type Output<Twin: Convert<Mode>> = Twin::Plain;
+
+    #[inline]
+    fn leave<Twin: Convert<Mode>>(result: &Twin) -> Twin::Plain {
+        Lowering::run(result, Purpose::Output).0
+    }
+}
+
+impl<Mode: Scalar<Inner = Outer>, Outer: Scalar> Level<Mode> for Within<Outer> {
+    type Output<Twin: Convert<Mode>> = Twin::In<Outer>;
+
+    #[inline]
+    fn leave<Twin: Convert<Mode>>(result: &Twin) -> Twin::In<Outer> {
+        result.convert(&mut Mapping::new(|float: Mode, _: bool| float.inner()))
+    }
+}
+
+rungs! {
+    "The result for the operator's caller. An error or a second output of a type that has no twin stays as it is."
+    Rung0 [Twin: Convert<Mode>] (Twin, ())
+    pub fn leave<To: Level<Mode>>(&self, result: Twin) -> To::Output<Twin> {
+        To::leave(&result)
+    }
+    Rung1 [Twin: Convert<Mode>, Error] (Result<Twin, Error>, ())
+    pub fn leave<To: Level<Mode>>(&self, result: Result<Twin, Error>) -> Result<To::Output<Twin>, Error> {
+        result.map(|result| To::leave(&result))
+    }
+    Rung2 [Twin: Convert<Mode>, Other] ((Twin, Other), ())
+    pub fn leave<To: Level<Mode>>(&self, result: (Twin, Other)) -> (To::Output<Twin>, Other) {
+        (To::leave(&result.0), result.1)
+    }
+    Rung3 [Twin: Convert<Mode>, Other] (Option<(Twin, Other)>, ())
+    pub fn leave<To: Level<Mode>>(&self, result: Option<(Twin, Other)>) -> Option<(To::Output<Twin>, Other)> {
+        result.map(|result| (To::leave(&result.0), result.1))
+    }
+    Rung4 [Twin: Convert<Mode>, Other, Error] (Result<(Twin, Other), Error>, ())
+    pub fn leave<To: Level<Mode>>(&self, result: Result<(Twin, Other), Error>) -> Result<(To::Output<Twin>, Other), Error> {
+        result.map(|result| (To::leave(&result.0), result.1))
+    }
+    Rung10 [Twin] (Twin, ())
+    pub fn leave<To: Level<Mode>>(&self, result: Twin) -> To::Output<Twin>
+    where
+        Twin: Convert<Mode>,
+    {
+        To::leave(&result)
+    }
+}

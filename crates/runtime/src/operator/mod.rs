@@ -1,0 +1,128 @@
+//! The drivers behind the operators.
+//!
+//! Every operator expands to the same four things, and differs only in its driver and its mode:
+//!
+//! - a [`Point`], the differentiated arguments as the caller has them;
+//! - `enter`, which converts the arguments to the mode through a [`Mapping`];
+//! - `body`, the twin of the function;
+//! - `leave`, which takes the body's result back to the caller's [`Level`].
+
+mod inputs;
+mod level;
+mod loss;
+
+pub use inputs::{Append, Inputs, NoPart, Part};
+pub use level::{Level, Point, Top, Within};
+pub use loss::{Destination, Loss, Outcome};
+
+use crate::convert::arena::Scope;
+use crate::convert::{Convert, Leaves, Mapping, floats_of};
+use crate::{Real, Reverse, Scalar, Tape};
+use std::cell::RefCell;
+
+/// Makes each varied float the next input of a tape.
+pub struct TapeInputs<'tape, Outer: Scalar>(&'tape mut Tape<Outer>);
+
+impl<Outer: Scalar> Leaves<Outer, Reverse<Outer>> for TapeInputs<'_, Outer> {
+    #[inline]
+    fn map(&mut self, value: Outer, varied: bool) -> Reverse<Outer> {
+        if varied { self.0.input(value) } else { Reverse::lift(value) }
+    }
+}
+
+/// Records the forward pass.
+#[inline]
+fn record<Outer: Scalar, Arguments, Twin>(
+    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, Outer>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+) -> (Tape<Outer>, Twin) {
+    let mut tape: Tape<Outer> = Tape::new();
+    let arguments: Arguments = enter(&mut Mapping::new(TapeInputs(&mut tape)));
+    let result: Twin = tape.record(|| body(arguments));
+    (tape, result)
+}
+
+/// Runs both sweeps, hands the adjoints of the inputs to `read` if there is a loss, and gives the result.
+#[inline]
+fn sweep_loss<Outer: Scalar, Arguments, Twin: Loss<Reverse<Outer>>, Output, Read>(
+    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, Outer>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl FnOnce(Twin) -> Output,
+    read: impl FnOnce(&[Outer]) -> Read,
+) -> (Output, Option<Read>) {
+    let _scope: Scope = Scope::enter();
+    let (mut tape, result): (Tape<Outer>, Twin) = record(enter, body);
+    let gradient: Option<Read> =
+        result.loss().map(|loss| read(tape.sweep(|seeds| seeds.add(loss, Real::constant(1.0)))));
+    (leave(result), gradient)
+}
+
+/// The driver of `value_and_grad!`.
+#[inline]
+pub fn value_and_grad<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output: Outcome<At::Gradient>>(
+    point: At,
+    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl FnOnce(Twin) -> Output,
+) -> Output::ValueAndGradient {
+    let (output, gradient) = sweep_loss(enter, body, leave, |adjoints| point.gradient(adjoints));
+    output.value_and_gradient(gradient)
+}
+
+/// The driver of `grad!`.
+#[inline]
+pub fn grad<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output: Outcome<At::Gradient>>(
+    point: At,
+    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl FnOnce(Twin) -> Output,
+) -> Output::Gradient {
+    let (output, gradient) = sweep_loss(enter, body, leave, |adjoints| point.gradient(adjoints));
+    output.gradient(gradient)
+}
+
+/// The driver of `grad_into!`.
+#[inline]
+#[track_caller]
+pub fn grad_into<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output>(
+    point: At,
+    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl FnOnce(Twin) -> Output,
+    destination: &mut (impl Destination<At::Gradient> + ?Sized),
+) -> Output {
+    let write = |adjoints: &[At::Scalar]| destination.overwrite(|gradient| point.refill(gradient, adjoints));
+    sweep_loss(enter, body, leave, write).0
+}
+
+/// The `back` of `vjp!`.
+pub type Pullback<Output, Gradient> = Box<dyn Fn(Output) -> Gradient>;
+
+/// The driver of `vjp!`.
+pub fn vjp<At: Point, Arguments, Twin: Convert<Reverse<At::Scalar>>, Output: Convert<At::Scalar>>(
+    point: At,
+    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl FnOnce(Twin) -> Output,
+) -> (Output, Pullback<Output, At::Gradient>)
+where
+    At::Gradient: 'static,
+{
+    let _scope: Scope = Scope::enter();
+    let (tape, result): (Tape<At::Scalar>, Twin) = record(enter, body);
+    let (results, shape): (Vec<Reverse<At::Scalar>>, u64) = floats_of(&result);
+    let (tape, template) = (RefCell::new(tape), point.zero());
+    let like: fn(&At::Gradient, &[At::Scalar]) -> At::Gradient = At::like;
+    let back = move |cotangent: Output| -> At::Gradient {
+        let (weights, given_shape): (Vec<At::Scalar>, u64) = floats_of(&cotangent);
+        assert!(
+            given_shape == shape && weights.len() == results.len(),
+            "adjoin: `back` needs a value with the lengths and variants of the function's result"
+        );
+        let mut tape = tape.borrow_mut();
+        let adjoints: &[At::Scalar] =
+            tape.sweep(|seeds| results.iter().zip(&weights).for_each(|(&result, &weight)| seeds.add(result, weight)));
+        like(&template, adjoints)
+    };
+    (leave(result), Box::new(back))
+}
