@@ -11,4 +11,4 @@ mod workshop;
 pub use generate::generate;
 pub use program::Program;
 pub use shrink::shrink;
-pub use workshop::{Profile, Verdict, Workshop};
+pub use workshop::{Engine, Profile, Verdict, Workshop};

@@ -1,6 +1,6 @@
 //! The command line: `cargo run --release -p adjoin-fuzz -- run --count 20000`.
 
-use adjoin_fuzz::{Profile, Program, Verdict, Workshop, generate, shrink};
+use adjoin_fuzz::{Engine, Profile, Program, Verdict, Workshop, generate, shrink};
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use std::fs;
@@ -13,6 +13,9 @@ use std::process::ExitCode;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// What to test.
+    #[arg(long, global = true, value_enum, default_value_t = Engine::Macros)]
+    engine: Engine,
     /// How to compile the programs.
     #[arg(long, global = true, value_enum, default_value_t = Profile::DebugBulk)]
     profile: Profile,
@@ -47,9 +50,10 @@ enum Command {
 }
 
 fn main() -> Result<ExitCode> {
-    let Arguments { command, profile, disable, directory } = Arguments::parse();
+    let Arguments { command, engine, profile, disable, directory } = Arguments::parse();
     let name: &str = if matches!(command, Command::Run { .. }) { "seeded" } else { "saved" };
-    let workshop: Workshop = Workshop { name: name.into(), target: std::path::absolute(directory)?, profile, disable };
+    let workshop: Workshop =
+        Workshop { name: name.into(), target: std::path::absolute(directory)?, engine, profile, disable };
     let mut faults: usize = 0;
     match command {
         Command::Run { first, count, batch } => {
@@ -91,7 +95,7 @@ fn run(workshop: &Workshop, seeds: &[u64], batch: usize) -> Result<usize> {
         for ((seed, program), verdict) in seeds.iter().zip(&programs).zip(workshop.judge(&programs)?) {
             match verdict {
                 Verdict::Agrees => agree += 1,
-                Verdict::Inconclusive | Verdict::Invalid(_) => unjudged += 1,
+                Verdict::Inconclusive | Verdict::Invalid(_) | Verdict::Obstacle(_) => unjudged += 1,
                 _ => {
                     faults += 1;
                     fs::write(failures.join(format!("{seed}.rs")), program.to_string())?;

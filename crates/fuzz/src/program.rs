@@ -18,6 +18,11 @@ impl Program {
         Ok(Self { file })
     }
 
+    /// Whether its `gradient` differentiates by `rows` and `data` too.
+    pub(crate) fn differentiates_observations(&self) -> bool {
+        !self.to_string().contains("observations: None")
+    }
+
     /// The program with no trace of adjoin.
     pub(crate) fn plain(&self) -> Self {
         let mut file: File = self.file.clone();

@@ -2,6 +2,7 @@
 
 use crate::Program;
 use adjoin_fuzz_harness::{INCONCLUSIVE, WRONG};
+use adjoin_fuzz_stages::Subject;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,6 +11,11 @@ use std::process::{Command, Output};
 
 /// The values of `ADJOIN_ISA`. One that the machine lacks falls back to the best that it has.
 const INSTRUCTION_SETS: [&str; 3] = ["portable", "avx2", "avx512"];
+
+/// The lengths of the programs' slices: none, and just under, at and over each number of lanes.
+const LENGTHS: [usize; 17] = [0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 64, 70];
+/// The evaluator has no lanes, and is slow.
+const SHORT_LENGTHS: [usize; 4] = [0, 1, 3, 6];
 
 const PROFILES: &str = r#"
 [profile.dev]
@@ -20,6 +26,7 @@ inherits = "dev"
 debug = false
 incremental = false
 build-override.opt-level = 2
+package."*".opt-level = 2
 
 [profile.release.build-override]
 opt-level = 2
@@ -36,6 +43,15 @@ pub enum Profile {
     Release,
 }
 
+/// What differentiates the programs.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Engine {
+    /// The code that the macros generate.
+    Macros,
+    /// The evaluator, after each pass, with each optimization on and off. It takes only programs that are one kernel.
+    Evaluator,
+}
+
 /// What came of one program.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
@@ -45,6 +61,8 @@ pub enum Verdict {
     Inconclusive,
     /// The program does not compile even without adjoin.
     Invalid(String),
+    /// The program is not one kernel, so the evaluator cannot run it.
+    Obstacle(String),
     /// The program compiles only without adjoin.
     Rejected(String),
     /// The gradient panics, crashes or hangs.
@@ -57,7 +75,7 @@ impl Verdict {
     /// What adjoin did wrong, if anything.
     pub fn fault(&self) -> Option<&str> {
         match self {
-            Self::Agrees | Self::Inconclusive | Self::Invalid(_) => None,
+            Self::Agrees | Self::Inconclusive | Self::Invalid(_) | Self::Obstacle(_) => None,
             Self::Rejected(message) | Self::Crashes(message) | Self::Wrong(message) => Some(message),
         }
     }
@@ -69,6 +87,8 @@ pub struct Workshop {
     pub name: String,
     /// Cargo's target directory. The crate is written inside it.
     pub target: PathBuf,
+    /// What is tested.
+    pub engine: Engine,
     /// How to compile.
     pub profile: Profile,
     /// The value of `ADJOIN_DISABLE`.
@@ -83,6 +103,14 @@ impl Workshop {
     pub fn judge(&self, programs: &[Program]) -> Result<Vec<Verdict>> {
         let mut verdicts: Vec<Verdict> = vec![Verdict::Agrees; programs.len()];
         let mut batch: Batch = programs.iter().enumerate().collect();
+        if self.engine == Engine::Evaluator {
+            batch.retain(|&index, program| {
+                // A panic of the frontend is left to happen again in the program's own process.
+                let text: String = program.to_string();
+                let lowered = std::panic::catch_unwind(|| Subject::lower(&text, "objective").err());
+                lowered.unwrap_or(None).map(|obstacle| verdicts[index] = Verdict::Obstacle(obstacle.what)).is_none()
+            });
+        }
         let rejected: BTreeMap<usize, String> = self.compile(&mut batch, true)?;
         for (position, index) in batch.keys().enumerate() {
             verdicts[*index] = self.run(position)?;
@@ -143,22 +171,36 @@ impl Workshop {
             let subject: Program = if with_adjoin { program.clone() } else { program.plain() };
             fs::write(sources.join(format!("program_{index}.rs")), subject.to_string())?;
             fs::write(sources.join(format!("oracle_{index}.rs")), program.oracle().to_string())?;
-            modules += &format!("mod program_{index};\nmod oracle_{index};\n");
-            if with_adjoin {
-                cases += &format!(
-                    "harness::Case {{ gradient: program_{index}::gradient, oracle: oracle_{index}::oracle }},\n"
-                );
+            modules += &format!("mod oracle_{index};\n");
+            if !with_adjoin || self.engine == Engine::Macros {
+                modules += &format!("mod program_{index};\n");
             }
+            let gradient: String = match self.engine {
+                _ if !with_adjoin => continue,
+                Engine::Macros => format!("program_{index}::gradient"),
+                Engine::Evaluator => {
+                    let is_whole: bool = program.differentiates_observations();
+                    format!("|input| stages::answer(include_str!(\"program_{index}.rs\"), {is_whole}, input)")
+                }
+            };
+            cases += &format!("harness::Case {{ gradient: {gradient}, oracle: oracle_{index}::oracle }},\n");
         }
-        let main: String = format!("fn main() -> std::process::ExitCode {{\nharness::main(&[\n{cases}])\n}}\n");
+        let lengths: &[usize] = if self.engine == Engine::Macros { &LENGTHS } else { &SHORT_LENGTHS };
+        let main: String =
+            format!("fn main() -> std::process::ExitCode {{\nharness::main(&{lengths:?}, &[\n{cases}])\n}}\n");
         fs::write(sources.join("main.rs"), format!("#![allow(warnings)]\n#![forbid(unsafe_code)]\n{modules}{main}"))?;
 
         let here: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let tested: String = match self.engine {
+            Engine::Macros => format!("adjoin.path = {:?}", here.join("../adjoin")),
+            Engine::Evaluator => {
+                format!("stages = {{ package = \"adjoin-fuzz-stages\", path = {:?} }}", here.join("stages"))
+            }
+        };
         let manifest: String = format!(
-            "[workspace]\n\n[package]\nname = {:?}\nedition = \"2024\"\n\n[dependencies]\nadjoin.path = {:?}\n\
+            "[workspace]\n\n[package]\nname = {:?}\nedition = \"2024\"\n\n[dependencies]\n{tested}\n\
              harness = {{ package = \"adjoin-fuzz-harness\", path = {:?} }}\n{PROFILES}",
             self.name,
-            here.join("../adjoin"),
             here.join("harness"),
         );
         fs::write(self.directory().join("Cargo.toml"), manifest)?;
@@ -168,7 +210,7 @@ impl Workshop {
 
     fn run(&self, position: usize) -> Result<Verdict> {
         let binary: PathBuf = self.target.join(self.profile.name_and_directory().1).join(&self.name);
-        for instruction_set in INSTRUCTION_SETS {
+        for instruction_set in &INSTRUCTION_SETS[..if self.engine == Engine::Macros { 3 } else { 1 }] {
             let output: Output = Command::new(&binary)
                 .arg(position.to_string())
                 .env("ADJOIN_ISA", instruction_set)

@@ -2,13 +2,13 @@
 
 use super::emit::Scalar;
 use super::input::Root;
+use super::library::standard_constant;
 use super::scope::Context;
-use super::shape::{Shape, is_standard};
+use super::shape::Shape;
 use super::source::{EntryId, Namespace, Resolved};
 use super::value::Value;
 use super::{Lowered, Lowerer, unsupported};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
 use std::rc::Rc;
 use syn::{ImplItem, Item, Member};
 
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
                 _ => Ok(self.function_name(module, names)),
             },
             Resolved::Outside(path) if path == ["None"] => Ok(Value::optional(Scalar::bool(false), None)),
-            Resolved::Outside(path) => Ok(self.standard_constant(&path).unwrap_or(Value::Path(module, names))),
+            Resolved::Outside(path) => Ok(standard_constant(&path).map_or(Value::Path(module, names), Value::from)),
             Resolved::Hidden => unsupported(format!("`{}`, whose definition is out of sight", names.join("::"))),
         }
     }
@@ -97,24 +97,6 @@ impl Lowerer<'_> {
             }
         }
         unsupported(format!("the constant `{name}`"))
-    }
-
-    /// `f64::MAX`, `std::f64::consts::PI` and their kin.
-    fn standard_constant(&mut self, path: &[String]) -> Option<Value> {
-        let names: Vec<&str> = path.iter().skip(is_standard(path).into()).map(String::as_str).collect();
-        let (ty, name, is_in_module): (&str, &str, bool) = match names[..] {
-            [ty, "consts", name] => (ty, name, true),
-            [ty, name]
-                if name.starts_with(char::is_uppercase) && !name.contains("DIGITS") && !name.contains("_EXP") =>
-            {
-                (ty, name, false)
-            }
-            _ => return None,
-        };
-        let shape: Shape = Shape::primitive(ty).filter(|_| !matches!(name, "BITS" | "RADIX"))?;
-        let (ty, name): (syn::Ident, syn::Ident) = (format_ident!("{ty}"), format_ident!("{name}"));
-        let path: TokenStream = if is_in_module { quote!(::core::#ty::consts::#name) } else { quote!(#ty::#name) };
-        Some(self.root(Root::Constant(path), &shape))
     }
 
     pub fn struct_literal(&mut self, literal: &syn::ExprStruct) -> Lowered<Value> {

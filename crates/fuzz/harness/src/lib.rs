@@ -8,8 +8,6 @@ use fastrand::Rng;
 use std::process::ExitCode;
 use std::time::Duration;
 
-/// The lengths that each program is run at: under one vector, exactly one, and several with a remainder.
-const LENGTHS: [usize; 5] = [3, 8, 13, 37, 70];
 /// The error that needs no excuse, relative to the sum of the magnitudes of a derivative's terms.
 const TOLERANCE: f64 = 1e-10;
 const NOISY_RUNS: usize = 40;
@@ -143,7 +141,7 @@ impl Case {
 
 /// The `main` of a batch: checks the case whose index is the first argument. It has the process to itself, so that a
 /// crash or a hang takes no other case along.
-pub fn main(cases: &[Case]) -> ExitCode {
+pub fn main(lengths: &[usize], cases: &[Case]) -> ExitCode {
     let index: usize = std::env::args().nth(1).and_then(|text| text.parse().ok()).expect("the index of a case");
     std::thread::spawn(|| {
         std::thread::sleep(TIME_LIMIT);
@@ -151,7 +149,7 @@ pub fn main(cases: &[Case]) -> ExitCode {
         std::process::exit(1);
     });
     fastrand::seed(0);
-    match LENGTHS.into_iter().map(|length| cases[index].compare(length)).collect::<Result<Vec<bool>, String>>() {
+    match lengths.iter().map(|&length| cases[index].compare(length)).collect::<Result<Vec<bool>, String>>() {
         Ok(compared) if compared.contains(&true) => ExitCode::SUCCESS,
         Ok(_) => INCONCLUSIVE.into(),
         Err(difference) => {

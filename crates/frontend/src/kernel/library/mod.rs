@@ -1,6 +1,7 @@
 //! The standard library, in terms of the core language. No later pass knows any of these names.
 
 mod adaptor;
+mod constant;
 mod consumer;
 mod function;
 mod macros;
@@ -9,6 +10,7 @@ mod option;
 mod slice;
 
 pub use adaptor::Iteration;
+pub use constant::standard_constant;
 
 use super::value::Value;
 use super::{Lowered, Lowerer, unsupported};

@@ -1,0 +1,36 @@
+//! `f64::MAX`, `std::f64::consts::PI` and their kin, as literals that can fold.
+
+use super::super::emit::{Operand, Scalar, Sort};
+use super::super::shape::is_standard;
+use adjoin_ir::IntType;
+use std::f64::consts;
+
+/// The constant of `$owner` that is called `$name`, among those listed.
+macro_rules! look_up {
+    ($name:expr, $owner:ident: $($constant:ident)*) => {
+        match $name {
+            $(stringify!($constant) => Some($owner::$constant),)*
+            _ => None,
+        }
+    };
+}
+
+/// The constant of `std::f64::consts` that has this name.
+pub fn mathematical_constant(name: &str) -> Option<f64> {
+    look_up!(name, consts: PI TAU E SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI FRAC_2_SQRT_PI
+        FRAC_1_SQRT_2 FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8 EULER_GAMMA GOLDEN_RATIO)
+}
+
+pub fn standard_constant(path: &[String]) -> Option<Scalar> {
+    let names: Vec<&str> = path.iter().skip(is_standard(path).into()).map(String::as_str).collect();
+    match names[..] {
+        ["f64", "consts", name] => mathematical_constant(name).map(Scalar::float),
+        ["f64", name] => look_up!(name, f64: INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE).map(Scalar::float),
+        [ty, name @ ("MIN" | "MAX")] => {
+            let ty: IntType = IntType::from_name(ty)?;
+            let (least, greatest): (i128, i128) = ty.bounds();
+            Some(Scalar { operand: Operand::Whole(if name == "MIN" { least } else { greatest }), sort: Sort::int(ty) })
+        }
+        _ => None,
+    }
+}
