@@ -90,14 +90,22 @@ impl<Leaf> Mapping<Leaf> {
 /// The varied floats of a value in order, and a digest of its lengths and variants.
 pub fn floats_of<Mode: Scalar>(value: &impl Convert<Mode>) -> (Vec<Mode>, u64) {
     let mut floats: Vec<Mode> = Vec::new();
+    let shape: u64 = visit_floats(value, |float| floats.push(float));
+    (floats, shape)
+}
+
+/// Calls `visit` with each of [`floats_of`], and gives the digest.
+#[inline]
+pub(crate) fn visit_floats<Mode: Scalar>(value: &impl Convert<Mode>, mut visit: impl FnMut(Mode)) -> u64 {
     let mut mapping = Mapping::new(|float: Mode, varied: bool| -> f64 {
-        floats.extend(varied.then_some(float));
+        if varied {
+            visit(float);
+        }
         0.0
     });
     let _scope: arena::Scope = arena::Scope::enter();
     drop(value.convert(&mut mapping));
-    let shape: u64 = mapping.shape;
-    (floats, shape)
+    mapping.shape
 }
 
 /// Why a value is made plain.

@@ -73,7 +73,20 @@ macro_rules! applied_operators {
     )*};
 }
 
-applied_operators! { Mul mul(x, y); Div div(x, y); Rem rem(x, y); Neg neg(x); }
+impl<Inner: Scalar> Mul for Reverse<Inner> {
+    type Output = Self;
+    /// A constant zero makes the product a constant, so the zeros of a table cost no records further on either.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn mul(self, other: Self) -> Self {
+        if self.vanishes() || other.vanishes() {
+            return Self::lift(self.value * other.value);
+        }
+        Self::apply::<adjoin_primitives::rules::Mul, 2>([self, other])
+    }
+}
+
+applied_operators! { Div div(x, y); Rem rem(x, y); Neg neg(x); }
 
 impl<Inner: Scalar> Real for Reverse<Inner> {
     type Mask = bool;

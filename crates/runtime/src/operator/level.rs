@@ -1,9 +1,9 @@
 //! Where an operator is called: in plain code, or inside a twin, whose own mode lies under the operator's.
 
 use crate::bridge::rungs;
-use crate::convert::{Convert, Lowering, Mapping, Purpose, floats_of};
+use crate::convert::{Convert, Lowering, Mapping, Purpose, floats_of, visit_floats};
 use crate::differentiable::{flat_like, in_order};
-use crate::{Differentiable, Real, Scalar};
+use crate::{Active, Differentiable, Real, Scalar};
 use std::marker::PhantomData;
 
 /// The differentiated arguments of a call.
@@ -12,6 +12,14 @@ pub trait Point {
     type Scalar: Scalar;
     /// The gradient by the arguments.
     type Gradient;
+    /// A float as the caller has it.
+    type Float: Clone;
+
+    /// Hands a scalar to the caller.
+    fn float(scalar: Self::Scalar) -> Self::Float;
+
+    /// How many floats are differentiated.
+    fn float_count(&self) -> usize;
 
     /// The gradient with one adjoint per float.
     fn gradient(&self, adjoints: &[Self::Scalar]) -> Self::Gradient;
@@ -59,7 +67,16 @@ impl<Outer, Arguments> Within<Outer, Arguments> {
 impl<Arguments: Differentiable> Point for Top<Arguments> {
     type Scalar = f64;
     type Gradient = Arguments::Gradient;
+    type Float = f64;
 
+    #[inline]
+    fn float(scalar: f64) -> f64 {
+        scalar
+    }
+    #[inline]
+    fn float_count(&self) -> usize {
+        self.0.float_count()
+    }
     #[inline]
     fn gradient(&self, adjoints: &[f64]) -> Self::Gradient {
         self.0.gradient_from(&mut in_order(adjoints))
@@ -88,7 +105,17 @@ fn filled<Outer: Scalar, Value: Convert<Outer>>(shape: &Value, mut next: impl Fn
 impl<Outer: Scalar, Arguments: Convert<Outer, In<Outer> = Arguments>> Point for Within<Outer, Arguments> {
     type Scalar = Outer;
     type Gradient = Arguments;
+    type Float = Active<Outer>;
 
+    #[inline]
+    fn float(scalar: Outer) -> Active<Outer> {
+        Active::exact(scalar)
+    }
+    fn float_count(&self) -> usize {
+        let mut count: usize = 0;
+        visit_floats(&self.0, |_| count += 1);
+        count
+    }
     fn gradient(&self, adjoints: &[Outer]) -> Arguments {
         Self::like(&self.0, adjoints)
     }
@@ -121,6 +148,18 @@ impl<Mode: Scalar<Inner = Outer>, Outer: Scalar> Level<Mode> for Within<Outer> {
     #[inline]
     fn leave<Twin: Convert<Mode>>(result: &Twin) -> Twin::In<Outer> {
         result.convert(&mut Mapping::new(|float: Mode, _: bool| float.inner()))
+    }
+}
+
+/// [`Within`] for a second derivative, whose mode is two levels above `Outer`.
+pub struct WithinTwice<Outer>(PhantomData<Outer>);
+
+impl<Mode: Scalar<Inner: Scalar<Inner = Outer>>, Outer: Scalar> Level<Mode> for WithinTwice<Outer> {
+    type Output<Twin: Convert<Mode>> = Twin::In<Outer>;
+
+    #[inline]
+    fn leave<Twin: Convert<Mode>>(result: &Twin) -> Twin::In<Outer> {
+        result.convert(&mut Mapping::new(|float: Mode, _: bool| float.inner().inner()))
     }
 }
 

@@ -7,13 +7,19 @@
 //! - `body`, the twin of the function;
 //! - `leave`, which takes the body's result back to the caller's [`Level`].
 
+mod form;
 mod inputs;
 mod level;
 mod loss;
+mod matrices;
+mod products;
 
+pub use form::{Compression, Dense, FewDirections, Form};
 pub use inputs::{Append, Inputs, NoPart, Part};
-pub use level::{Level, Point, Top, Within};
+pub use level::{Level, Point, Top, Within, WithinTwice};
 pub use loss::{Destination, Loss, Outcome};
+pub use matrices::{hessian, jacobian, jacobian_forward};
+pub use products::{hvp, jvp};
 
 use crate::convert::arena::Scope;
 use crate::convert::{Convert, Leaves, Mapping, floats_of};

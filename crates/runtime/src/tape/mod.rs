@@ -3,6 +3,7 @@
 //! Slot 0 stands for every constant, the inputs come next, and each later slot is the position of its first edge.
 
 pub(crate) mod cursor;
+pub(crate) mod linear;
 mod sweep;
 
 use crate::{Reverse, Scalar};
@@ -183,6 +184,11 @@ impl<Inner: Scalar> Tape<Inner> {
     #[inline]
     pub fn adjoint(&self, input: Reverse<Inner>) -> Inner {
         *self.0.adjoints.get(input.slot as usize).unwrap_or_else(|| stray_value())
+    }
+
+    /// How many inputs have been made.
+    pub fn input_count(&self) -> usize {
+        self.0.records.first_result - 1
     }
 
     /// How many edges have been recorded.

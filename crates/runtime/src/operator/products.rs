@@ -1,0 +1,73 @@
+//! The drivers that take a direction: `jvp!` and `hvp!`.
+
+use super::{Loss, Outcome, Point};
+use crate::convert::arena::Scope;
+use crate::convert::{Convert, Leaves, Mapping};
+use crate::{Dual, Real, Reverse, Scalar, Tape};
+use std::slice;
+
+/// Pairs each varied float with the next component of a direction.
+pub struct Tangents<'direction, Outer>(slice::Iter<'direction, Outer>);
+
+impl<Outer: Scalar> Leaves<Outer, Dual<Outer>> for Tangents<'_, Outer> {
+    #[inline]
+    fn map(&mut self, value: Outer, varied: bool) -> Dual<Outer> {
+        if varied {
+            Dual::new(value, [*self.0.next().expect("the direction has been checked")])
+        } else {
+            Dual::lift(value)
+        }
+    }
+}
+
+/// The driver of `jvp!`.
+#[inline]
+#[track_caller]
+pub fn jvp<At: Point, Arguments, Twin: Convert<Dual<At::Scalar>, In<Dual<At::Scalar>> = Twin>, Output>(
+    point: At,
+    enter: impl FnOnce(&mut Mapping<Tangents<'_, At::Scalar>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl Fn(Twin) -> Output,
+    direction: &At::Gradient,
+) -> (Output, Output) {
+    let _scope: Scope = Scope::enter();
+    let direction: Vec<At::Scalar> = point.direction(direction);
+    let result: Twin = body(enter(&mut Mapping::new(Tangents(direction.iter()))));
+    let tangent: Twin =
+        result.convert(&mut Mapping::new(|float: Dual<At::Scalar>, _: bool| Dual::lift(float.tangents[0])));
+    (leave(result), leave(tangent))
+}
+
+/// Makes each varied float the next input of a tape, paired with the next component of a direction.
+pub struct TangentInputs<'call, Outer: Scalar>(&'call mut Tape<Dual<Outer>>, Tangents<'call, Outer>);
+
+impl<Outer: Scalar> Leaves<Outer, Reverse<Dual<Outer>>> for TangentInputs<'_, Outer> {
+    #[inline]
+    fn map(&mut self, value: Outer, varied: bool) -> Reverse<Dual<Outer>> {
+        let value: Dual<Outer> = self.1.map(value, varied);
+        if varied { self.0.input(value) } else { Reverse::lift(value) }
+    }
+}
+
+/// The driver of `hvp!`: forward mode over the gradient.
+#[inline]
+#[track_caller]
+pub fn hvp<At: Point, Arguments, Twin: Loss<Reverse<Dual<At::Scalar>>>, Output: Outcome<At::Gradient>>(
+    point: At,
+    enter: impl FnOnce(&mut Mapping<TangentInputs<'_, At::Scalar>>) -> Arguments,
+    body: impl FnOnce(Arguments) -> Twin,
+    leave: impl FnOnce(Twin) -> Output,
+    direction: &At::Gradient,
+) -> Output::Gradient {
+    let _scope: Scope = Scope::enter();
+    let mut floats: Vec<At::Scalar> = point.direction(direction);
+    let mut tape: Tape<Dual<At::Scalar>> = Tape::new();
+    let arguments: Arguments = enter(&mut Mapping::new(TangentInputs(&mut tape, Tangents(floats.iter()))));
+    let result: Twin = tape.record(|| body(arguments));
+    let product: Option<At::Gradient> = result.loss().map(|loss| {
+        let adjoints: &[Dual<At::Scalar>] = tape.sweep(|seeds| seeds.add(loss, Real::constant(1.0)));
+        floats.iter_mut().zip(adjoints).for_each(|(float, adjoint)| *float = adjoint.tangents[0]);
+        point.gradient(&floats)
+    });
+    leave(result).gradient(product)
+}
