@@ -37,6 +37,12 @@ impl Lowerer<'_> {
             self.values(&call.args)?;
             return Ok(empty);
         }
+        if let Expr::Path(function) = &*call.func
+            && let Some(ty) = some_of(&function.path)
+            && let Some(payload) = call.args.first()
+        {
+            return Ok(Value::optional(Scalar::bool(true), Some(self.typed_value(payload, ty)?)));
+        }
         let function: Value = self.expression(&call.func)?;
         let args: Vec<Value> = self.values(&call.args)?;
         self.call(&function, args)
@@ -319,6 +325,13 @@ impl Lowerer<'_> {
             return self.slice_as_array(&conversion.receiver);
         }
         let mut receiver: Value = self.expression(&call.receiver)?;
+        // These leave the rest of the items to whoever holds the iterator.
+        if matches!(name.as_str(), "any" | "all" | "find" | "position")
+            && matches!(receiver, Value::Iteration(_) | Value::Range(_))
+            && is_place(&call.receiver)
+        {
+            return unsupported("an iterator that is partly used");
+        }
         if matches!(receiver.referent(), Value::Cell(_) | Value::Element(..)) {
             receiver = self.as_scalar(&receiver)?.into();
         }
@@ -354,4 +367,18 @@ impl Lowerer<'_> {
         array.container = Container::Array;
         Ok(Value::Sequence(array))
     }
+}
+
+fn is_place(syntax: &Expr) -> bool {
+    match syntax {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => is_place(expr),
+        other => matches!(other, Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)),
+    }
+}
+
+/// The `T` of `Some::<T>`.
+fn some_of(path: &syn::Path) -> Option<&syn::Type> {
+    let only: &syn::PathSegment = path.segments.first().filter(|only| only.ident == "Some")?;
+    let syn::PathArguments::AngleBracketed(list) = &only.arguments else { return None };
+    if let syn::GenericArgument::Type(ty) = list.args.first()? { Some(ty) } else { None }
 }

@@ -42,6 +42,17 @@ fn reached<T>(result: Lowered<T>) -> Lowered<Option<T>> {
     }
 }
 
+/// Whether this is `a && b` with a `let` in it.
+fn is_let_chain(mut condition: &Expr) -> bool {
+    while let Expr::Binary(syn::ExprBinary { left, op: syn::BinOp::And(_), right, .. }) = condition {
+        if matches!(**left, Expr::Let(_)) || matches!(**right, Expr::Let(_)) {
+            return true;
+        }
+        condition = left;
+    }
+    false
+}
+
 impl<'a> Lowerer<'a> {
     /// Lowers `body` as a block, whose result `result` computes from the exits that it may take.
     fn region(
@@ -251,6 +262,11 @@ impl<'a> Lowerer<'a> {
 
     /// Goes on only if a condition holds, with its bindings in scope. `otherwise` must diverge.
     fn assume(&mut self, condition: &Expr, otherwise: Arm<'_, 'a, Value>) -> Lowered<()> {
+        if let Expr::Binary(both) = condition
+            && is_let_chain(condition)
+        {
+            return self.assume(&both.left, otherwise).and_then(|()| self.assume(&both.right, otherwise));
+        }
         let (holds, binding) = self.condition(condition)?;
         let fails: Scalar = self.emit.not(holds);
         self.choose(fails, otherwise, &mut |_| Ok(Value::UNIT))?;
@@ -265,6 +281,17 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn if_else(&mut self, syntax: &syn::ExprIf) -> Lowered<Value> {
+        if is_let_chain(&syntax.cond) {
+            return self.with_exit(&mut |this, end| {
+                this.with_exit(&mut |this, otherwise| {
+                    this.scoped(|this| {
+                        this.assume(&syntax.cond, &mut |this| this.leave(otherwise, Value::UNIT))?;
+                        this.block(&syntax.then_branch).and_then(|value| this.leave(end, value))
+                    })
+                })?;
+                syntax.else_branch.as_ref().map_or(Ok(Value::UNIT), |(_, branch)| this.value(branch))
+            });
+        }
         let (holds, binding) = self.condition(&syntax.cond)?;
         let mut if_true = |this: &mut Self| {
             binding.clone().map_or(Ok(()), |(pattern, place)| this.bind(pattern, place))?;

@@ -7,6 +7,8 @@ use adjoin_ir::{Block, TermId, Terms, Type, Var, print_block, verify};
 use syn::visit::{self, Visit};
 use syn::{File, Item, ItemFn};
 
+type Pass = fn(&mut Terms, TermId) -> TermId;
+
 /// A function whose parameters are scalars and slices, nested to any depth.
 pub struct Subject {
     kernel: Kernel,
@@ -74,7 +76,7 @@ impl Subject {
         let terms: &mut Terms = &mut self.kernel.terms.clone();
         let mut lambda: TermId = self.kernel.function;
         let mut stages: Vec<Stage> = vec![Stage::of_term("lowered", terms, lambda)];
-        let passes: [(&str, fn(&mut Terms, TermId) -> TermId); 3] =
+        let passes: [(&str, Pass); 3] =
             [("ANF1", adjoin_ir::to_anf1), ("ANF2", adjoin_ir::anf1_to_anf2), ("boxed", adjoin_ir::box_assigned)];
         for (name, pass) in passes {
             lambda = pass(terms, lambda);

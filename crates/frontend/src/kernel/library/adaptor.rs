@@ -160,6 +160,19 @@ impl<'a> Lowerer<'a> {
                 });
                 while_present(tested, name == "take_while")
             }
+            ("skip_while", 1) => Iteration::stream(move |this, consumer| {
+                let is_skipping: Holder = this.emit.cell(this.emit.depth(), Scalar::bool(true));
+                this.each(&items, &mut |this, item| {
+                    let (item, was_skipping): (Value, Scalar) = (item.frozen(), this.emit.get(is_skipping));
+                    let skips: Scalar = this.and_then(was_skipping, &mut |this| {
+                        let passes: Value = this.call(&argument, vec![item.clone().borrowed(Mutability::Shared)])?;
+                        this.as_scalar(&passes)
+                    })?;
+                    this.emit.set(is_skipping, skips)?;
+                    let keeps: Scalar = this.emit.not(skips);
+                    this.when(keeps, &mut |this| consumer(this, item.clone()))
+                })
+            }),
             ("scan", 2) => {
                 let initial: Value = args[0].clone().frozen();
                 Iteration::stream(move |this, consumer| {
@@ -198,7 +211,7 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-fn enumerate(items: Iteration) -> Iteration {
+pub fn enumerate(items: Iteration) -> Iteration {
     match items {
         Iteration::Indexed(len, item) => {
             Iteration::indexed(len, move |this, index| Ok(Value::tuple([index.into(), item(this, index)?])))

@@ -2,8 +2,9 @@
 
 use super::super::emit::{Holder, Scalar, Sort};
 use super::super::operator::Arithmetic;
-use super::super::value::{Container, Sequence, Value};
+use super::super::value::{Container, Mutability, Sequence, Value};
 use super::super::{Lowered, Lowerer, unsupported};
+use super::adaptor::enumerate;
 use super::{Iteration, unknown};
 
 impl<'a> Lowerer<'a> {
@@ -35,9 +36,30 @@ impl<'a> Lowerer<'a> {
                 })?;
                 Ok(Scalar::bool(name != "any").into())
             }),
+            ("find", [test]) => self.first(&items, &mut |this, item| {
+                let item: Value = item.frozen();
+                Ok((this.call(test, vec![item.clone().borrowed(Mutability::Shared)])?, item))
+            }),
+            ("position", [test]) => self.first(&enumerate(items), &mut |this, pair| {
+                Ok((this.call(test, vec![pair.field(&1.into())?])?, pair.field(&0.into())?))
+            }),
             ("collect", []) => self.collect(&items),
             _ => unknown(name),
         }
+    }
+
+    /// `judge` gives whether an item is the one that is looked for, and what the result is if so.
+    fn first(&mut self, items: &Iteration, judge: Judge<'_, 'a>) -> Lowered<Value> {
+        self.with_exit(&mut |this, found| {
+            this.each(items, &mut |this, item| {
+                let (passes, result): (Value, Value) = judge(this, item)?;
+                let passes: Scalar = this.as_scalar(&passes)?;
+                this.when(passes, &mut |this| {
+                    this.leave(found, Value::optional(Scalar::bool(true), Some(result.clone())))
+                })
+            })?;
+            Ok(Value::optional(Scalar::bool(false), None))
+        })
     }
 
     fn fold(&mut self, items: &Iteration, initial: Value, step: Step<'_, 'a>) -> Lowered<Value> {
@@ -93,3 +115,4 @@ impl<'a> Lowerer<'a> {
 }
 
 type Step<'s, 'a> = &'s mut dyn FnMut(&mut Lowerer<'a>, Value, Value) -> Lowered<Value>;
+type Judge<'j, 'a> = &'j mut dyn FnMut(&mut Lowerer<'a>, Value) -> Lowered<(Value, Value)>;

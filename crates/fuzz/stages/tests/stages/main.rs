@@ -1,0 +1,5 @@
+//! The frontend and the passes on hand-written functions. Random ones are in `adjoin-fuzz`.
+
+mod printed;
+mod programs;
+mod written;
