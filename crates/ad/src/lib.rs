@@ -23,7 +23,7 @@ pub use backpropagate::{Backpropagators, backpropagate};
 pub use defunctionalize::defunctionalize;
 pub use environment::reduce;
 pub use lanes::{Refusal, Spread, Spreads};
-pub use optimize::optimize;
+pub use optimize::{optimize, use_counts};
 
 use adjoin_ir::{Block, Var, Vars};
 
@@ -51,7 +51,11 @@ impl Default for Options {
 /// Gives a function of the same inputs, followed by an adjoint for each of the `active` ones: a cell for a scalar
 /// and a flat array for a table. It adds the gradient to those, and returns the value.
 pub fn differentiate(function: Block, active: &[Var], vars: &mut Vars, options: Options) -> Block {
-    let function: Block = optimize(function, active, vars, options).0;
+    reverse(optimize(function, active, vars, options).0, active, vars, options)
+}
+
+/// The stages of [`differentiate`] that follow [`optimize`].
+pub fn reverse(function: Block, active: &[Var], vars: &mut Vars, options: Options) -> Block {
     let closures: Backpropagators = backpropagate(function, active, vars, options);
     let reduced: Block = reduce(closures, vars, options);
     let records: Block = defunctionalize(reduced, vars);

@@ -1,1 +1,3 @@
 //! Prints adjoin's twins and kernels as Rust.
+
+pub mod kernel;

@@ -134,6 +134,13 @@ pub enum Comparison {
     Equal,
 }
 
+impl Comparison {
+    /// Rust's operator.
+    pub fn sign(self) -> &'static str {
+        ["<", "<=", "=="][self as usize]
+    }
+}
+
 /// An operation on integers. The result has the type of the first operand, and overflow is a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]

@@ -4,6 +4,7 @@ mod active;
 pub mod bridge;
 pub mod convert;
 mod differentiable;
+pub mod kernel;
 mod lanes;
 mod matrix;
 mod mode;

@@ -81,7 +81,7 @@ pub(crate) fn mentions(statement: &Statement, var: Var) -> bool {
 }
 
 /// How many times each variable is an operand or a result.
-pub(crate) fn use_counts(function: &Block) -> SecondaryMap<Var, usize> {
+pub fn use_counts(function: &Block) -> SecondaryMap<Var, usize> {
     let mut counts: SecondaryMap<Var, usize> = SecondaryMap::new();
     let mut count = |var: Var| _ = counts.insert(var, counts.get(var).map_or(1, |count| count + 1));
     function.result.var().into_iter().for_each(&mut count);

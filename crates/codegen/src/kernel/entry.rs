@@ -1,0 +1,133 @@
+//! The two ways into a kernel: from a twin, which gets one record of edges, and from plain code, which gets the gradient.
+
+use super::access::{Caller, follow, indices, local, local_of};
+use super::{Compiled, work};
+use adjoin_frontend::kernel::{Input, Root, Step};
+use adjoin_ir::Kind;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+impl Compiled {
+    fn is_from_call(&self, input: &Input) -> bool {
+        matches!(self.roots[input.origin.root], Root::Call(..))
+    }
+
+    fn bind_parameters(&self, caller: &Caller) -> TokenStream {
+        let inputs = self.inputs.iter().filter(|input| !self.is_from_call(input)).map(|input| self.bind(input, caller));
+        inputs.chain(self.varied_tables().map(|(input, _)| Self::bind_extents(input, caller.runtime))).collect()
+    }
+
+    /// Makes the calls and gives an `Option` of the value, once the layouts and adjoints of the tables are bound.
+    fn run(&self, caller: &Caller) -> TokenStream {
+        let Caller { runtime, module, mode, .. } = caller;
+        let calls: TokenStream = self.make_calls(caller);
+        let results = self.inputs.iter().filter(|input| self.is_from_call(input)).map(|input| self.bind(input, caller));
+        let inputs = self.inputs.iter().map(|input| match local_of(input, "") {
+            variable if self.is_table(input) || self.kind(input) != Kind::Float => quote!(#variable),
+            variable => quote!(<#mode as #runtime::Scalar>::inner(#variable)),
+        });
+        let layouts = self.varied_tables().map(|(input, _)| local_of(input, "_layout"));
+        let adjoints = self.varied_tables().map(|(input, _)| local_of(input, "_adjoints"));
+        let (scalars, count, value) = (local("scalars"), self.varied_scalars().count(), local("value"));
+        quote! {
+            #calls
+            #(#results)*
+            let mut #scalars: [<#mode as #runtime::Scalar>::Inner; #count] = [#runtime::Real::constant(0.0); #count];
+            let #value = #runtime::kernel::run(
+                #module::Inputs((#(#inputs,)*), [#(#layouts),*], ::core::marker::PhantomData),
+                [&mut #scalars, #(&mut *#adjoints),*],
+            );
+        }
+    }
+
+    fn bind_adjoints(input: &Input, runtime: &TokenStream) -> TokenStream {
+        let [table, extents, room, layout, adjoints] =
+            ["", "_extents", "_room", "_layout", "_adjoints"].map(|suffix| local_of(input, suffix));
+        quote! {
+            let mut #room = #runtime::kernel::Room::default();
+            let (#layout, #adjoints) = #extents.adjoints(#runtime::kernel::Table::is_active(#table), &mut #room);
+        }
+    }
+
+    /// A statement for the top of a twin. Where the kernel pays, it returns the result, and otherwise the twin goes on.
+    pub fn twin_entry(&self, caller: &Caller) -> TokenStream {
+        let Caller { runtime, module, mode, .. } = caller;
+        let (bindings, run): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.run(caller));
+        let (scalars, value, at, adjoint) = (local("scalars"), local("value"), local("at"), local("adjoint"));
+        let sizes: Vec<Ident> = work::inputs(self).map(|input| local_of(input, "")).collect();
+        let tables = |suffix: &'static str| self.varied_tables().map(move |(input, _)| local_of(input, suffix));
+        let fits = tables("").zip(tables("_extents")).map(|(table, extents)| {
+            quote!(&& (!#runtime::kernel::Table::is_active(#table) || #extents.fit(#module::budget(#(#sizes),*))))
+        });
+        let rooms = self.varied_tables().map(|(input, _)| Self::bind_adjoints(input, runtime));
+        let edges = self.varied_scalars().enumerate().map(|(position, (input, _))| {
+            let variable: Ident = local_of(input, "");
+            quote!((#variable, #scalars[#position]))
+        });
+        let (table, extents, adjoints) = (tables(""), tables("_extents"), tables("_adjoints"));
+        let result: TokenStream = match self.varied_tables().next() {
+            None => quote!(<#mode as #runtime::Scalar>::chain(#value, [#(#edges),*])),
+            Some(_) => quote! {{
+                let #at = ::core::iter::IntoIterator::into_iter([#(#edges),*]);
+                #(let #at = ::core::iter::Iterator::chain(#at, ::core::iter::Iterator::map(
+                    #extents.zip(#adjoints),
+                    |(#at, #adjoint)| (#runtime::kernel::Table::element(#table, #at), #adjoint),
+                ));)*
+                <#mode as #runtime::Scalar>::chain_many(#value, #at)
+            }},
+        };
+        quote! {
+            #[allow(unused, clippy::all, clippy::pedantic, clippy::nursery)]
+            if const { <#mode as #runtime::Scalar>::DEPTH > 0 } {
+                #bindings
+                if true #(#fits)* {
+                    #(#rooms)*
+                    #run
+                    if let ::core::option::Option::Some(#value) = #value {
+                        return #runtime::Active::from_scalar(#result);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A block that writes the gradient and gives an `Option` of the value. `None` means that the function panics.
+    ///
+    /// `gradients` has the place of each parameter's gradient, which has its shape already and is all zeros.
+    pub fn direct_entry(&self, caller: &Caller, gradients: &[TokenStream]) -> Option<TokenStream> {
+        let (runtime, adjoint, scalars, value) = (caller.runtime, local("adjoint"), local("scalars"), local("value"));
+        let (mut rooms, mut writes): (Vec<TokenStream>, Vec<TokenStream>) = (Vec::new(), Vec::new());
+        let mut scalar_positions = 0_usize..;
+        for (input, _) in &self.adjoints {
+            let Root::Parameter(position) = self.roots[input.origin.root] else { return None };
+            // A gradient keeps a box and drops a reference, and a step does not say which it was.
+            if input.origin.rank() > 0 && input.origin.path.last() == Some(&Step::Deref) {
+                return None;
+            }
+            let steps: Vec<&Step> = input.origin.path.iter().filter(|step| **step != Step::Deref).collect();
+            let place: TokenStream = follow(gradients[position].clone(), steps.iter().copied());
+            let [extents, layout, adjoints] =
+                ["_extents", "_layout", "_adjoints"].map(|suffix| local_of(input, suffix));
+            match (input.origin.rank(), steps.as_slice()) {
+                (0, _) => {
+                    let position: Option<usize> = scalar_positions.next();
+                    writes
+                        .push(quote!(*::std::borrow::BorrowMut::<f64>::borrow_mut(&mut #place) = #scalars[#position];));
+                }
+                (1, [outer @ .., Step::Index(_)]) => {
+                    let slice: TokenStream = follow(gradients[position].clone(), outer.iter().copied());
+                    rooms.push(
+                        quote!(let (#layout, #adjoints) = (#runtime::kernel::Layout::default(), &mut #slice[..]);),
+                    );
+                }
+                _ => {
+                    let indices: TokenStream = indices(&input.origin);
+                    rooms.push(Self::bind_adjoints(input, runtime));
+                    writes.push(quote!(#extents.for_each(#adjoints, |#indices, #adjoint| #place = #adjoint);));
+                }
+            }
+        }
+        let (bindings, run): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.run(caller));
+        Some(quote!({ #bindings #(#rooms)* #run #(#writes)* #value }))
+    }
+}

@@ -1,0 +1,89 @@
+//! Kernels: functions that are differentiated here, at compile time, and printed as code on plain scalars and lanes.
+//!
+//! [`Compiled::module`] is the kernel itself. The two entries in `entry` read its inputs where the caller has them.
+
+mod access;
+mod entry;
+mod module;
+mod print;
+mod switches;
+mod work;
+
+pub use access::Caller;
+
+use adjoin_ad::{Activity, Options, Refusal};
+use adjoin_frontend::kernel::{Input, Kernel, Obstacle, Root};
+use adjoin_ir::{Block, Kind, Type, Var, Vars, box_assigned};
+use std::collections::BTreeSet;
+
+/// A differentiated kernel.
+pub struct Compiled {
+    vars: Vars,
+    roots: Vec<Root>,
+    /// The inputs that it really reads.
+    inputs: Vec<Input>,
+    /// Each input that may have a derivative, with its adjoint.
+    adjoints: Vec<(Input, Var)>,
+    /// The function before the reverse transform.
+    optimized: Block,
+    /// Both sweeps, in record form.
+    records: Block,
+    /// The line of each loop that is not in lanes, and why not.
+    pub refusals: Vec<(u32, Refusal)>,
+}
+
+impl Compiled {
+    /// Takes a lowered function through every stage.
+    ///
+    /// # Errors
+    /// If the twin has to run it after all.
+    pub fn new(kernel: Kernel) -> Result<Self, Obstacle> {
+        let obstacle = |what: &str| Obstacle { what: what.to_owned(), line: 0 };
+        let options: Options = switches::options().map_err(|what| obstacle(&what))?;
+        let Kernel { mut terms, function, mut inputs, roots, constant_parts, must_be_constant } = kernel;
+        let boxed = box_assigned(&mut terms, function);
+        let mut function: Block = Block::from_term(&mut terms, boxed);
+        let mut vars: Vars = terms.vars;
+        let is_varied = |input: &&Input| {
+            vars[input.var].ty.kind() == Kind::Float
+                && matches!(roots[input.origin.root], Root::Parameter(_))
+                && !constant_parts.iter().any(|part| part.contains(&input.origin))
+        };
+        let mut active: Vec<Var> = inputs.iter().filter(is_varied).map(|input| input.var).collect();
+        let activity: Activity = Activity::of(&function, &active, &vars);
+        if must_be_constant.iter().any(|&var| activity.contains(var)) {
+            return Err(obstacle("a differentiated value where a constant is wanted"));
+        }
+
+        let refusals: Vec<(u32, Refusal)>;
+        (function, refusals) = adjoin_ad::optimize(function, &active, &mut vars, options);
+        function.formals.clear();
+        let read: BTreeSet<Var> = function.free_variables();
+        inputs.retain(|input| read.contains(&input.var));
+        active.retain(|var| read.contains(var));
+        function.formals = inputs.iter().map(|input| input.var).collect();
+
+        let records: Block = adjoin_ad::reverse(function.clone(), &active, &mut vars, options);
+        let varied = inputs.iter().filter(|input| active.contains(&input.var)).cloned();
+        let adjoints: Vec<(Input, Var)> = varied.zip(records.formals[inputs.len()..].iter().copied()).collect();
+        Ok(Self { vars, roots, inputs, adjoints, optimized: function, records, refusals })
+    }
+
+    fn is_table(&self, input: &Input) -> bool {
+        matches!(self.vars[input.var].ty, Type::Table(_))
+    }
+
+    fn kind(&self, input: &Input) -> Kind {
+        self.vars[input.var].ty.kind()
+    }
+
+    /// The varied scalars, whose adjoints share the first slice that the kernel is given.
+    fn varied_scalars(&self) -> impl Iterator<Item = &(Input, Var)> {
+        self.adjoints.iter().filter(|(input, _)| !self.is_table(input))
+    }
+
+    /// The varied tables, each of which has a slice of adjoints after that.
+    fn varied_tables(&self) -> impl Iterator<Item = &(Input, Var)> {
+        self.adjoints.iter().filter(|(input, _)| self.is_table(input))
+    }
+}

@@ -1,0 +1,131 @@
+//! Branches and loops. Where the lanes of a batch disagree on a condition, a smaller batch takes each path.
+
+use super::{Lanes, Printer, name};
+use adjoin_ir::{Atom, Block, Kind, Loop, Op, Statement, Var, Width};
+use std::collections::BTreeSet;
+
+/// A loop in lanes of at most this many statements is printed twice, so that whole batches need no mask.
+const SMALL_BODY: usize = 48;
+
+impl Printer<'_> {
+    pub fn control(&mut self, statement: &Statement) {
+        let body: &Block = &statement.blocks[0];
+        let deciding: Atom = statement.args.first().copied().unwrap_or(body.result);
+        let diverges: bool = self.is_across_lanes() && self.differs(deciding);
+        match statement.op {
+            Op::For(Loop { lanes: Some(width), backwards, .. }) => self.batches(statement, width, backwards),
+            Op::For(Loop { backwards, .. }) => {
+                let (index, order): (String, &str) = (name(body.formals[0]), if backwards { ".rev()" } else { "" });
+                line!(self, "for {index} in (0..{}){order} {{", self.most(deciding));
+                if diverges {
+                    let goes_on: String = self.each_lane(Kind::Bool, &format!("{index} < {}", self.one(deciding)));
+                    self.masked(&goes_on, body);
+                } else {
+                    self.block(body);
+                }
+                line!(self, "}}");
+            }
+            Op::If if diverges => {
+                self.masked(&self.many(deciding), body);
+                self.masked(&format!("!{}", self.many(deciding)), &statement.blocks[1]);
+            }
+            Op::If => {
+                line!(self, "if {} {{", self.one(deciding));
+                self.block(body);
+                line!(self, "}} else {{");
+                self.block(&statement.blocks[1]);
+                line!(self, "}}");
+            }
+            Op::While if diverges => {
+                line!(self, "let mut running = Some(batch); while let Some(batch) = running {{");
+                self.under_mask(body);
+                line!(self, "running = batch.and({}); }}", self.many(deciding));
+            }
+            Op::While => {
+                line!(self, "loop {{");
+                self.block(body);
+                line!(self, "if !{} {{ break; }} }}", self.one(deciding));
+            }
+            _ => self.in_turn(true, |this| this.block(body)),
+        }
+    }
+
+    fn masked(&mut self, condition: &str, block: &Block) {
+        if !block.statements.is_empty() {
+            line!(self, "if let Some(batch) = batch.and({condition}) {{");
+            self.under_mask(block);
+            line!(self, "}}");
+        }
+    }
+
+    fn under_mask(&mut self, block: &Block) {
+        self.with_lanes(|lanes| lanes.masks += 1, |this| this.block(block));
+    }
+
+    /// Has the lanes that are on take turns, in the order of their loop if that matters.
+    pub fn in_turn(&mut self, is_ordered: bool, print: impl FnOnce(&mut Self)) {
+        if !self.is_across_lanes() {
+            return print(self);
+        }
+        let is_reversed: bool = is_ordered && self.lanes.as_ref().is_some_and(|lanes| lanes.backwards);
+        line!(self, "batch.in_turn({is_reversed}, #[inline(always)] |lane| {{");
+        self.with_lanes(|lanes| lanes.is_serial = true, print);
+        line!(self, "}});");
+    }
+
+    fn with_lanes(&mut self, change: impl FnOnce(&mut Lanes), print: impl FnOnce(&mut Self)) {
+        let outer: Option<Lanes> = self.lanes.clone();
+        self.lanes.as_mut().map(change);
+        print(self);
+        self.lanes = outer;
+    }
+
+    /// A loop in lanes. Its batches start at the same indices in both directions, so that they match their records.
+    fn batches(&mut self, repetition: &Statement, width: Width, backwards: bool) {
+        let vector: &'static str = if width == Width::Wide { "W" } else { "N" };
+        let body: &Block = &repetition.blocks[0];
+        let sums: BTreeSet<Var> = self.outer_sums(body);
+        let most: String = repetition.args.get(1).map_or("usize::MAX".to_owned(), |&most| self.one(most));
+        line!(self, "{{ let batches = Batches::<{vector}>::new({}, {most});", self.one(repetition.args[0]));
+        for &sum in &sums {
+            line!(self, "let mut {}_lanes: {vector} = {vector}::constant(-0.0);", name(sum));
+        }
+        let mut size: usize = 0;
+        body.walk(&mut |statement| size += if statement.op.is_loop() { SMALL_BODY } else { 1 });
+        let mut parts: Vec<&str> = if size <= SMALL_BODY { vec!["whole", "rest"] } else { vec!["all"] };
+        if backwards {
+            parts.reverse();
+        }
+        (self.lanes, self.has_lanes) = (Some(Lanes { vector, backwards, masks: 0, is_serial: false }), true);
+        for part in parts {
+            let batch: &str = if part == "whole" { "Batch::whole()" } else { "batches.at(base)" };
+            line!(self, "for number in batches.{part}(){} {{", if backwards { ".rev()" } else { "" });
+            line!(
+                self,
+                "let base: usize = number * {};",
+                if part == "whole" { format!("{vector}::WIDTH") } else { "batches.size".to_owned() }
+            );
+            line!(self, "let batch: Batch<{vector}> = {batch};");
+            line!(self, "let {}: Stride = Stride {{ base, step: 1 }};", name(body.formals[0]));
+            self.block(body);
+            line!(self, "}}");
+        }
+        self.lanes = None;
+        for sum in sums.into_iter().map(name) {
+            line!(self, "{sum} = {sum} + {sum}_lanes.sum();");
+        }
+        line!(self, "}}");
+    }
+
+    /// The cells from outside that the lanes add to, each into a sum of its own.
+    fn outer_sums(&self, block: &Block) -> BTreeSet<Var> {
+        let mut sums: BTreeSet<Var> = BTreeSet::new();
+        for statement in block.statements.iter().filter(|statement| statement.op != Op::Serial) {
+            if statement.op == Op::Accumulate && !self.spreads.is_private(statement.target()) {
+                sums.insert(statement.target());
+            }
+            sums.extend(statement.blocks.iter().flat_map(|inner| self.outer_sums(inner)));
+        }
+        sums
+    }
+}

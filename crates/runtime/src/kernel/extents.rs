@@ -1,0 +1,140 @@
+//! The adjoints of a table, which lie flat in row-major order whatever its shape.
+
+use super::{Buffer, Kept, Scalar};
+
+/// The most adjoints that stay on the call stack.
+const FEW: usize = 16;
+
+/// The lengths of a table. The function takes a level, and the indices above that level.
+#[derive(Clone, Copy)]
+pub struct Extents<Len, const RANK: usize> {
+    /// The lengths that the type gives.
+    fixed: [Option<usize>; RANK],
+    len: Len,
+}
+
+/// Where the rows of a table start: for each level whose length is not fixed, the position of each row's first entry.
+#[derive(Clone, Copy, Default)]
+pub struct Layout<'a>(&'a [Vec<usize>]);
+
+impl Layout<'_> {
+    /// How many floats come before the one at `indices`.
+    #[inline(always)]
+    pub fn position<const RANK: usize>(self, indices: [usize; RANK], fixed: [Option<usize>; RANK]) -> usize {
+        let start = |row: usize, level: usize| fixed[level].map_or_else(|| self.0[level][row], |len| row * len);
+        (1..RANK).fold(indices[0], |row, level| start(row, level).wrapping_add(indices[level]))
+    }
+}
+
+struct Spare<Number> {
+    starts: Vec<Vec<usize>>,
+    adjoints: Buffer<Number>,
+}
+
+impl<Number> Default for Spare<Number> {
+    fn default() -> Self {
+        Self { starts: Vec::new(), adjoints: Buffer::default() }
+    }
+}
+
+/// Room for the adjoints of one table.
+pub struct Room<Number: Scalar> {
+    few: [Number; FEW],
+    many: Option<Kept<Spare<Number>>>,
+}
+
+impl<Number: Scalar> Default for Room<Number> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { few: [Number::constant(0.0); FEW], many: None }
+    }
+}
+
+impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<Len, RANK> {
+    inlined! {
+        /// The extents of a table.
+        pub fn new(fixed: [Option<usize>; RANK], len: Len) -> Self {
+            Self { fixed, len }
+        }
+
+        /// Whether there are at most `budget` rows and floats, which is found out in about that many steps.
+        pub fn fit(self, budget: usize) -> bool {
+            let mut count: usize = (self.len)(0, [0; RANK]);
+            for level in 1..RANK {
+                if count > budget {
+                    return false;
+                }
+                count = self.fixed[level].map_or_else(|| self.row_lens(level).sum(), |len| count * len);
+            }
+            count <= budget
+        }
+
+        /// Zeroed adjoints for the table if it is active, and otherwise none.
+        pub fn adjoints<Number: Scalar>(self, is_active: bool, room: &mut Room<Number>) -> (Layout<'_>, &mut [Number]) {
+            let mut count: usize = if is_active { (self.len)(0, [0; RANK]) } else { 0 };
+            if let Some(total) = self.fixed[1..].iter().try_fold(count, |count, len| Some(count * (*len)?))
+                && total <= FEW
+            {
+                return (Layout(&[]), &mut room.few[..total]);
+            }
+            let Spare { starts, adjoints } = &mut **room.many.insert(Kept::take());
+            for level in 1..RANK {
+                count = self.fixed[level].map_or_else(|| self.measure(level, is_active, starts), |len| count * len);
+            }
+            (Layout(starts), adjoints.cleared(count, Number::constant(0.0)))
+        }
+
+        /// The indices of each float, with its adjoint.
+        pub fn zip<Number: Copy>(self, adjoints: &[Number]) -> impl Iterator<Item = ([usize; RANK], Number)> {
+            let mut nested = self.indices(RANK);
+            adjoints.iter().enumerate().map(
+                #[inline(always)]
+                move |(position, &adjoint)| match RANK {
+                    1 => ([position; RANK], adjoint),
+                    _ => (nested.next().expect("each adjoint has a float"), adjoint),
+                },
+            )
+        }
+
+        /// Calls `visit` on each of those.
+        pub fn for_each(self, adjoints: &[f64], mut visit: impl FnMut([usize; RANK], f64)) {
+            self.zip(adjoints).for_each(|(indices, adjoint)| visit(indices, adjoint));
+        }
+
+        fn row_lens(self, level: usize) -> impl Iterator<Item = usize> {
+            self.indices(level).map(move |row| (self.len)(level, row))
+        }
+    }
+
+    /// Notes where the rows of a level start, and gives the number of their entries.
+    fn measure(self, level: usize, is_active: bool, starts: &mut Vec<Vec<usize>>) -> usize {
+        starts.resize_with(RANK.max(starts.len()), Vec::new);
+        starts[level].clear();
+        self.row_lens(level).take_while(|_| is_active).fold(0, |start, len| {
+            starts[level].push(start);
+            start + len
+        })
+    }
+
+    /// The first `depth` indices of each row or float, in row-major order.
+    #[inline(always)]
+    fn indices(self, depth: usize) -> impl Iterator<Item = [usize; RANK]> {
+        let (mut next, mut level): ([usize; RANK], usize) = ([0; RANK], 0);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || loop {
+                if next[level] >= (self.len)(level, next) {
+                    level = level.checked_sub(1)?;
+                    next[level + 1] = 0;
+                    next[level] += 1;
+                } else if level + 1 < depth {
+                    level += 1;
+                } else {
+                    let current: [usize; RANK] = next;
+                    next[level] += 1;
+                    return Some(current);
+                }
+            },
+        )
+    }
+}

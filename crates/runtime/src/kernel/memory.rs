@@ -1,0 +1,200 @@
+//! The arrays and the records of a kernel, in memory that is kept from one call to the next.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::ops::{Deref, DerefMut};
+
+const CACHE_LINE: usize = 64;
+
+thread_local! {
+    static SPARE: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Memory that goes back to its thread for the next call. A call that is made meanwhile gets its own.
+pub struct Kept<Memory: Default + 'static>(Option<Box<Memory>>);
+
+impl<Memory: Default + 'static> Kept<Memory> {
+    /// Takes what an earlier call left, or else starts empty.
+    #[inline(never)]
+    pub fn take() -> Self {
+        let found = SPARE.try_with(|spare| {
+            let mut spare = spare.borrow_mut();
+            let position: usize = spare.iter().rposition(|memory| memory.is::<Memory>())?;
+            spare.swap_remove(position).downcast::<Memory>().ok()
+        });
+        Self(Some(found.ok().flatten().unwrap_or_default()))
+    }
+}
+
+impl<Memory: Default + 'static> Drop for Kept<Memory> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        // A thread that is ending has no use for it.
+        _ = SPARE.try_with(|spare| spare.borrow_mut().extend(self.0.take().map(|memory| memory as Box<dyn Any>)));
+    }
+}
+
+impl<Memory: Default + 'static> Deref for Kept<Memory> {
+    type Target = Memory;
+
+    #[inline(always)]
+    fn deref(&self) -> &Memory {
+        self.0.as_ref().expect("it is held until it is dropped")
+    }
+}
+
+impl<Memory: Default + 'static> DerefMut for Kept<Memory> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Memory {
+        self.0.as_mut().expect("it is held until it is dropped")
+    }
+}
+
+/// Room for one array. It never shrinks, and starts on a cache line so that vectors do not straddle two.
+pub struct Buffer<Element> {
+    elements: Vec<Element>,
+    start: usize,
+}
+
+impl<Element> Default for Buffer<Element> {
+    fn default() -> Self {
+        Self { elements: Vec::new(), start: 0 }
+    }
+}
+
+impl<Element: Copy> Buffer<Element> {
+    /// `len` copies of `zero`.
+    #[inline]
+    pub fn cleared(&mut self, len: usize, zero: Element) -> &mut [Element] {
+        if self.elements.len() - self.start < len {
+            self.enlarge(len, zero);
+        }
+        let array: &mut [Element] = &mut self.elements[self.start..][..len];
+        array.fill(zero);
+        array
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enlarge(&mut self, len: usize, filler: Element) {
+        let (held, padding): (usize, usize) =
+            (self.elements.len() - self.start, CACHE_LINE / size_of::<Element>().max(1));
+        // The vector doubles its capacity, which is not touched until it is needed.
+        self.elements.resize(len.max(held + held / 8).saturating_add(padding), filler);
+        let aligned: usize =
+            Some(self.elements.as_ptr().align_offset(CACHE_LINE)).filter(|&skipped| skipped <= padding).unwrap_or(0);
+        if aligned != self.start {
+            self.elements.copy_within(self.start..self.start + held, aligned);
+            self.start = aligned;
+        }
+    }
+}
+
+/// An array of a kernel, or the fields of one type of the records on its tape.
+///
+/// It has no destructor and lends no reference to itself, so that it can live in registers.
+pub struct Array<'a, Element> {
+    buffer: &'a mut Buffer<Element>,
+    /// The buffer's usable elements, of which there are `room`. Only `buffer` owns them.
+    elements: *mut Element,
+    room: usize,
+    len: usize,
+}
+
+impl<'a, Element: Copy> Array<'a, Element> {
+    inlined! {
+        /// An empty array.
+        pub fn new(buffer: &'a mut Buffer<Element>) -> Self {
+            let (elements, room): (*mut Element, usize) = Self::usable(buffer);
+            Self { buffer, elements, room, len: 0 }
+        }
+
+        /// `len` elements as an earlier array left them. New room is filled with `filler`.
+        pub fn stale(buffer: &'a mut Buffer<Element>, len: usize, filler: Element) -> Self {
+            let mut array: Self = Self::new(buffer);
+            array.reserve(len, filler);
+            array.len = len;
+            array
+        }
+
+        /// `len` copies of `zero`.
+        pub fn zeros(buffer: &'a mut Buffer<Element>, len: usize, zero: Element) -> Self {
+            let mut array: Self = Self::new(buffer);
+            array.grow(len, zero);
+            array
+        }
+
+        fn usable(buffer: &mut Buffer<Element>) -> (*mut Element, usize) {
+            let usable: &mut [Element] = &mut buffer.elements[buffer.start..];
+            (usable.as_mut_ptr(), usable.len())
+        }
+
+        fn reserve(&mut self, len: usize, filler: Element) {
+            if self.room < len {
+                self.buffer.enlarge(len, filler);
+                (self.elements, self.room) = Self::usable(self.buffer);
+            }
+        }
+
+        /// Appends copies of `zero` until there are at least `len` elements.
+        pub fn grow(&mut self, len: usize, zero: Element) {
+            let kept: usize = self.len;
+            if kept < len {
+                self.reserve(len, zero);
+                self.len = len;
+                for element in &mut self[kept..] {
+                    *element = zero;
+                }
+            }
+        }
+
+        /// Exchanges the contents. Each array keeps to its own buffer, so either may end first.
+        pub fn exchange(&mut self, other: &mut Array<'_, Element>) {
+            std::mem::swap(self.buffer, other.buffer);
+            std::mem::swap(&mut self.len, &mut other.len);
+            (self.elements, self.room) = Self::usable(self.buffer);
+            (other.elements, other.room) = Self::usable(other.buffer);
+        }
+
+        /// Appends elements.
+        pub fn push(&mut self, elements: &[Element]) {
+            let Some(&first) = elements.first() else { return };
+            // The sum of two lengths of slices cannot overflow.
+            self.reserve(self.len + elements.len(), first);
+            // SAFETY: the range is within `room`, and the buffer, which is borrowed exclusively, has not been touched
+            // since the pointer was taken.
+            unsafe { std::slice::from_raw_parts_mut(self.elements.add(self.len), elements.len()) }.copy_from_slice(elements);
+            self.len += elements.len();
+        }
+
+        /// Removes the last `count` elements.
+        pub fn pop_many(&mut self, count: usize) -> &[Element] {
+            self.len = self.len.checked_sub(count).expect("adjoin: the reverse sweep found its tape empty");
+            // SAFETY: as in `push`; the range ends at the old length, which is at most `room`.
+            unsafe { std::slice::from_raw_parts(self.elements.add(self.len), count) }
+        }
+
+        /// [`pop_many`](Self::pop_many) for a count that is known at compile time.
+        pub fn pop<const COUNT: usize>(&mut self) -> [Element; COUNT] {
+            *self.pop_many(COUNT).first_chunk().expect("it has this length")
+        }
+    }
+}
+
+impl<Element> Deref for Array<'_, Element> {
+    type Target = [Element];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Element] {
+        // SAFETY: as in `push`; `len` is at most `room`.
+        unsafe { std::slice::from_raw_parts(self.elements, self.len) }
+    }
+}
+
+impl<Element> DerefMut for Array<'_, Element> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Element] {
+        // SAFETY: as in `deref`.
+        unsafe { std::slice::from_raw_parts_mut(self.elements, self.len) }
+    }
+}

@@ -1,0 +1,114 @@
+//! The floats that a kernel reads in place, plain or active.
+
+use super::{Batch, Floats, Lanes, Scalar, Stride};
+use crate::Element;
+use std::marker::PhantomData;
+
+/// Floats at `RANK` indices, for a kernel that computes in `Number`.
+pub trait Table<Number: Scalar, const RANK: usize>: Copy {
+    /// Whether they can have derivatives.
+    const ACTIVE: bool;
+
+    /// The caller's mode.
+    type Mode: Scalar<Inner = Number>;
+
+    /// [`ACTIVE`](Self::ACTIVE), for a table whose type has no name.
+    #[inline(always)]
+    fn is_active(self) -> bool {
+        Self::ACTIVE
+    }
+
+    /// The float at these indices, as the caller has it.
+    fn element(self, indices: [usize; RANK]) -> Self::Mode;
+
+    /// Its value.
+    #[inline(always)]
+    fn at(self, indices: [usize; RANK]) -> Number {
+        self.element(indices).inner()
+    }
+
+    /// The floats at `indices`, with `last` in place of the last of them.
+    fn along<Vector: Lanes<Scalar = Number>>(
+        self,
+        batch: Batch<Vector>,
+        indices: [usize; RANK],
+        last: Stride,
+    ) -> Vector;
+}
+
+/// A table whose floats lie in slices. The function gives the slice that some indices fall in.
+#[derive(Clone, Copy)]
+pub struct Rows<Mode, Read>(Read, PhantomData<Mode>);
+
+/// A table whose floats lie apart, as the fields of structs do. The function gives one.
+#[derive(Clone, Copy)]
+pub struct Elements<Mode, Read>(Read, PhantomData<Mode>);
+
+impl<Mode: Scalar, Read> Rows<Mode, Read> {
+    /// A table for a caller in `Mode`.
+    #[inline(always)]
+    pub fn new<'a, Float: Element<Mode>, const RANK: usize>(read: Read) -> Self
+    where
+        Read: Fn([usize; RANK]) -> &'a [Float],
+    {
+        Self(read, PhantomData)
+    }
+}
+
+impl<Mode: Scalar, Read> Elements<Mode, Read> {
+    /// A table for a caller in `Mode`.
+    #[inline(always)]
+    pub fn new<Float: Element<Mode>, const RANK: usize>(read: Read) -> Self
+    where
+        Read: Fn([usize; RANK]) -> Float,
+    {
+        Self(read, PhantomData)
+    }
+}
+
+impl<'a, Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> &'a [Float], const RANK: usize>
+    Table<Mode::Inner, RANK> for Rows<Mode, Read>
+{
+    const ACTIVE: bool = Float::ACTIVE || Mode::DEPTH == 0;
+    type Mode = Mode;
+
+    inlined! {
+        fn element(self, indices: [usize; RANK]) -> Mode {
+            self.0(indices)[indices[RANK - 1]].scalar()
+        }
+
+        fn along<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, indices: [usize; RANK], last: Stride) -> Vector {
+            batch.read(self.0(indices), last, #[inline(always)] |run| load_run::<Mode, Float, Vector>(run), #[inline(always)] |float| float.scalar().inner())
+        }
+    }
+}
+
+impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float, const RANK: usize>
+    Table<Mode::Inner, RANK> for Elements<Mode, Read>
+{
+    const ACTIVE: bool = Float::ACTIVE || Mode::DEPTH == 0;
+    type Mode = Mode;
+
+    inlined! {
+        fn element(self, indices: [usize; RANK]) -> Mode {
+            self.0(indices).scalar()
+        }
+
+        fn along<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, indices: [usize; RANK], last: Stride) -> Vector {
+            batch.gather::<Floats>(#[inline(always)] |lane| {
+                let mut own: [usize; RANK] = indices;
+                own[RANK - 1] = last.at(lane);
+                self.at(own)
+            })
+        }
+    }
+}
+
+inlined! {
+    fn load_run<Mode: Scalar, Float: Element<Mode>, Vector: Lanes<Scalar = Mode::Inner>>(run: &[Float]) -> Vector {
+        match Float::as_plain(run) {
+            Some(plain) => Vector::load_constants(plain),
+            None => Vector::from_fn(#[inline(always)] |lane| run[lane.min(run.len() - 1)].scalar().inner()),
+        }
+    }
+}
