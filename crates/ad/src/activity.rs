@@ -9,9 +9,15 @@ pub struct Activity(SecondaryMap<Var, ()>);
 impl Activity {
     /// Follows the `inputs` through the function.
     pub fn of(function: &Block, inputs: &[Var], vars: &Vars) -> Self {
+        Self::through(function, inputs, vars, |_| true)
+    }
+
+    /// Follows the `inputs` through the operations that pass a test.
+    pub(crate) fn through(function: &Block, inputs: &[Var], vars: &Vars, passes: impl Fn(Op) -> bool) -> Self {
         let mut flows: SecondaryMap<Var, Vec<Var>> = SecondaryMap::new();
         function.walk(&mut |statement| {
-            for (from, to) in flows_of(statement).into_iter().filter(|&(_, to)| vars[to].ty.kind() == Kind::Float) {
+            let counts = |&(_, to): &(Var, Var)| vars[to].ty.kind() == Kind::Float && passes(statement.op);
+            for (from, to) in flows_of(statement).into_iter().filter(counts) {
                 flows.entry(from).expect("no variable is removed").or_default().push(to);
             }
         });
@@ -44,7 +50,9 @@ fn flows_of(statement: &Statement) -> Vec<(Var, Var)> {
             let sloped = statement.args.iter().enumerate().filter(|&(operand, _)| primitive.partial(operand).is_some());
             sloped.filter_map(|(_, arg)| arg.var()).map(to_result).collect()
         }
-        Op::Copy | Op::Select | Op::Box | Op::Get | Op::Load => statement.operands().map(to_result).collect(),
+        Op::Copy | Op::Select | Op::Box | Op::Get | Op::Load | Op::Inner(..) => {
+            statement.operands().map(to_result).collect()
+        }
         Op::Put | Op::Accumulate | Op::Store | Op::AccumulateAt => {
             statement.operands().skip(1).map(|from| (from, statement.target())).collect()
         }

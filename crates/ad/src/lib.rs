@@ -2,7 +2,7 @@
 //!
 //! [`differentiate`] runs the stages in order. Each takes and gives a [`Block`] that the evaluator can run:
 //!
-//! 1. [`optimize`] tidies the function and picks the loops that run in lanes.
+//! 1. [`optimize`] tidies the function, writes out the operators inside it, and picks the loops that run in lanes.
 //! 2. [`backpropagate`] gives each let-binding a closure that hands its adjoint on to its operands.
 //! 3. [`reduce`] merges the closures of a block, and drops from their environments what can be had another way.
 //! 4. [`defunctionalize`] turns each environment into a record, and the closures into one reverse sweep.
@@ -12,6 +12,7 @@ mod backpropagate;
 mod defunctionalize;
 mod eager;
 mod environment;
+mod inner;
 mod lanes;
 mod linear;
 mod merge;

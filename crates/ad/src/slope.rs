@@ -16,7 +16,8 @@ pub fn pull_back(
     Some(builder.emit(Type::FLOAT, Op::Scale(guard), &[adjoint, slope]))
 }
 
-fn formula(builder: &mut Builder, statement: &Statement, tree: &Formula) -> Atom {
+/// A formula about a statement's operands and result.
+pub fn formula(builder: &mut Builder, statement: &Statement, tree: &Formula) -> Atom {
     match tree {
         Formula::Operand(operand) => statement.args[*operand],
         Formula::Result => statement.var.into(),

@@ -22,7 +22,7 @@ pub use anf1::{is_anf1, to_anf1};
 pub use anf2::{anf1_to_anf2, is_anf2, to_anf2};
 pub use block::{Atom, Block, Builder, Statement};
 pub use boxing::box_assigned;
-pub use op::{Comparison, Guard, IntOp, Loop, Op, Width};
+pub use op::{Comparison, Guard, IntOp, Loop, Op, Part, Width};
 pub use print::{print_block, print_term};
 pub use scope::{free_variables, outermost_binding};
 pub use term::{Term, TermId, Terms};

@@ -26,6 +26,8 @@ pub enum Op {
     Check,
     /// `(scalars…)`: the numbered piece of the user's syntax, which only rustc can read.
     Opaque(u32),
+    /// A part of an operator inside the function. One that is nested in another has a higher number.
+    Inner(u32, Part),
 
     /// `(value)`: a new cell.
     Box,
@@ -94,6 +96,19 @@ impl Op {
     pub fn is_loop(self) -> bool {
         matches!(self, Self::For(_) | Self::While)
     }
+}
+
+/// What an operator inside a function is made of, until `ad` writes its derivative out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// `(value, direction)`: the same float, as a variable of the operator.
+    Vary,
+    /// `(result)`: the same float, as the operator's caller gets it.
+    Value,
+    /// `(result)`: its derivative along the directions.
+    Tangent,
+    /// `(result, variable)`: the derivative of one by the other, whose direction is 1.
+    Adjoint,
 }
 
 /// How a counted loop runs.

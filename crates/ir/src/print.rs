@@ -165,6 +165,7 @@ impl Display for Op {
             Self::Scale(Guard::Always) => formatter.write_str("scale"),
             Self::Scale(Guard::OnRetry) => formatter.write_str("scale_on_retry"),
             Self::Opaque(number) => write!(formatter, "opaque_{number}"),
+            Self::Inner(level, part) => write!(formatter, "{}_{level}", snake_case(part)),
             Self::For(options) => {
                 formatter.write_str(if options.backwards { "for_backwards" } else { "for" })?;
                 formatter.write_str(match options.lanes {

@@ -30,7 +30,7 @@ impl Op {
         match self {
             Self::Copy | Self::Stop | Self::Int(_) => operands.first().copied(),
             Self::Select => operands.get(1).copied(),
-            Self::Float(_) | Self::Scale(_) => Some(Type::FLOAT),
+            Self::Float(_) | Self::Scale(_) | Self::Inner(..) => Some(Type::FLOAT),
             Self::Compare(_) => Some(Type::BOOL),
             Self::Cast(kind) => Some(Type::Value(kind)),
             Self::Box => first_kind().map(Type::Cell),

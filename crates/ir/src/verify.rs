@@ -1,7 +1,7 @@
 //! Checks that a block is well formed, so that a faulty pass is caught where it runs and not in generated code.
 
 use crate::scope::Scope;
-use crate::{Block, IntOp, Kind, Op, Statement, Type, Var, Vars, print_block};
+use crate::{Block, IntOp, Kind, Op, Part, Statement, Type, Var, Vars, print_block};
 use std::fmt::{self, Display, Formatter};
 
 /// Why a block is not well formed.
@@ -124,6 +124,8 @@ fn takes(op: Op, operands: &[Type]) -> bool {
         (Op::Cast(Kind::Float), [Value(Kind::Int(_))]) => true,
         (Op::Select, [Type::BOOL, Value(if_true), Value(if_false)]) => if_true == if_false,
         (Op::Check | Op::If, [Type::BOOL]) => true,
+        (Op::Inner(_, Part::Value | Part::Tangent), [Type::FLOAT]) => true,
+        (Op::Inner(_, Part::Vary | Part::Adjoint), [Type::FLOAT, Type::FLOAT]) => true,
         (Op::Opaque(_), _) => operands.iter().all(|ty| matches!(ty, Value(_))),
 
         (Op::Box, [Value(_) | Function]) | (Op::Get, [Cell(_)]) => true,

@@ -34,18 +34,9 @@ pub fn optimize(
     crate::check(&function, vars);
     swaps::rename(&mut function);
     reductions::recognize(&mut function, vars);
-    for _ in 0..if options.simplify { ROUNDS } else { 0 } {
-        simplify(&mut function, vars, Restructure::Freely);
-        let changes: [bool; 4] = [
-            unroll::unroll(&mut function, vars),
-            scalarize::scalarize(&mut function, vars),
-            induction::replace_counters(&mut function, vars),
-            reductions::recognize(&mut function, vars),
-        ];
-        crate::check(&function, vars);
-        if !changes.contains(&true) {
-            break;
-        }
+    tidy(&mut function, vars, options);
+    if crate::inner::expand(&mut function, vars) {
+        tidy(&mut function, vars, options);
     }
     if options.hoist {
         privatize::privatize(&mut function);
@@ -59,6 +50,22 @@ pub fn optimize(
         if options.lanes { lanes::plan(&mut function, &activity, vars) } else { Vec::new() };
     crate::check(&function, vars);
     (function, refusals)
+}
+
+fn tidy(function: &mut Block, vars: &mut Vars, options: Options) {
+    for _ in 0..if options.simplify { ROUNDS } else { 0 } {
+        simplify(function, vars, Restructure::Freely);
+        let changes: [bool; 4] = [
+            unroll::unroll(function, vars),
+            scalarize::scalarize(function, vars),
+            induction::replace_counters(function, vars),
+            reductions::recognize(function, vars),
+        ];
+        crate::check(function, vars);
+        if !changes.contains(&true) {
+            break;
+        }
+    }
 }
 
 /// Calls `visit` on every block, inner ones first, and says whether any call did.

@@ -31,6 +31,9 @@ impl Method {
 
 impl Lowerer<'_> {
     pub fn call_expression(&mut self, call: &syn::ExprCall) -> Lowered<Value> {
+        if let Expr::Macro(operator) = &*call.func {
+            return self.derivative(&operator.mac, call);
+        }
         if let Expr::Path(function) = &*call.func
             && let Some(empty) = self.typed_constructor(&function.path)
         {

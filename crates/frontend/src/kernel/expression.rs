@@ -273,7 +273,10 @@ impl Lowerer<'_> {
 
     /// `[a, b]` or `vec![a, b]`
     pub fn listed<'e>(&mut self, container: Container, list: impl IntoIterator<Item = &'e Expr>) -> Lowered<Value> {
-        let elements: Vec<Value> = self.values(list)?;
+        self.values(list).and_then(|elements| self.list(container, elements))
+    }
+
+    pub fn list(&mut self, container: Container, elements: Vec<Value>) -> Lowered<Value> {
         let (len, storage) = (Scalar::index(elements.len()), Storage::Undecided(self.emit.depth(), Rc::default()));
         let sequence = Sequence::whole(storage, len, container, Owner::Temporary);
         for (index, element) in elements.into_iter().enumerate() {

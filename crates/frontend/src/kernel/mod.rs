@@ -5,6 +5,7 @@
 
 mod call;
 mod control;
+mod derivative;
 mod emit;
 mod expression;
 mod input;
@@ -93,6 +94,8 @@ struct Lowerer<'a> {
     unmarked_calls: usize,
     /// The length of the array that a written type says the next `array::from_fn` makes.
     expected_len: Option<Scalar>,
+    /// How many operators have been lowered.
+    operators: u32,
     nesting: usize,
     line: u32,
 }
@@ -141,6 +144,7 @@ impl<'a> Lowerer<'a> {
             callers: Vec::new(),
             unmarked_calls: 0,
             expected_len: None,
+            operators: 0,
             nesting: 0,
             line: 0,
         }

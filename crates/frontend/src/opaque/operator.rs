@@ -15,10 +15,33 @@ pub enum Operator {
     GradInto,
     /// `vjp!`
     Vjp,
+    /// `jvp!`
+    Jvp,
+    /// `hvp!`
+    Hvp,
+    /// `jacobian!`
+    Jacobian,
+    /// `hessian!`
+    Hessian,
+    /// `sparse_jacobian!`
+    SparseJacobian,
+    /// `sparse_hessian!`
+    SparseHessian,
 }
 
 impl Operator {
-    const ALL: &[Operator] = &[Operator::Grad, Operator::ValueAndGrad, Operator::GradInto, Operator::Vjp];
+    const ALL: &[Operator] = &[
+        Operator::Grad,
+        Operator::ValueAndGrad,
+        Operator::GradInto,
+        Operator::Vjp,
+        Operator::Jvp,
+        Operator::Hvp,
+        Operator::Jacobian,
+        Operator::Hessian,
+        Operator::SparseJacobian,
+        Operator::SparseHessian,
+    ];
 
     /// The name of its macro and of its driver in the runtime.
     pub fn name(self) -> &'static str {
@@ -27,6 +50,12 @@ impl Operator {
             Operator::ValueAndGrad => "value_and_grad",
             Operator::GradInto => "grad_into",
             Operator::Vjp => "vjp",
+            Operator::Jvp => "jvp",
+            Operator::Hvp => "hvp",
+            Operator::Jacobian => "jacobian",
+            Operator::Hessian => "hessian",
+            Operator::SparseJacobian => "sparse_jacobian",
+            Operator::SparseHessian => "sparse_hessian",
         }
     }
 
