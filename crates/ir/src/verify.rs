@@ -9,6 +9,8 @@ use std::fmt::{self, Display, Formatter};
 pub struct Malformed {
     /// What is wrong.
     pub fault: Fault,
+    /// The variable of the innermost statement that has the fault, unless a result has it.
+    pub binding: Option<Var>,
     /// The innermost statement or result that has the fault, as text.
     pub context: String,
 }
@@ -26,18 +28,23 @@ pub enum Fault {
     Result(Op, Type),
 }
 
+impl Display for Fault {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Unbound(var) => write!(formatter, "an operand, {var:?}, is not in scope"),
+            Self::Operands(op, types) => {
+                let types: Vec<String> = types.iter().map(Type::to_string).collect();
+                write!(formatter, "`{op}` does not take ({})", types.join(", "))
+            }
+            Self::Blocks(op) => write!(formatter, "`{op}` does not take these blocks"),
+            Self::Result(op, ty) => write!(formatter, "`{op}` does not give {ty} here"),
+        }
+    }
+}
+
 impl Display for Malformed {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
-        match &self.fault {
-            Fault::Unbound(var) => write!(formatter, "an operand, {var:?}, is not in scope")?,
-            Fault::Operands(op, types) => {
-                let types: Vec<String> = types.iter().map(Type::to_string).collect();
-                write!(formatter, "`{op}` does not take ({})", types.join(", "))?;
-            }
-            Fault::Blocks(op) => write!(formatter, "`{op}` does not take these blocks")?,
-            Fault::Result(op, ty) => write!(formatter, "`{op}` does not give {ty} here")?,
-        }
-        write!(formatter, " in {}", self.context)
+        write!(formatter, "{} in {}", self.fault, self.context)
     }
 }
 
@@ -70,7 +77,11 @@ impl Verifier<'_> {
     }
 
     fn report(&self, fault: Fault, context: &Block) -> Malformed {
-        Malformed { fault, context: print_block(context, self.vars) }
+        Malformed {
+            fault,
+            binding: context.statements.first().map(|statement| statement.var),
+            context: print_block(context, self.vars),
+        }
     }
 
     fn statement(&self, statement: &Statement) -> Result<(), Fault> {

@@ -176,7 +176,13 @@ impl Primitive {
     pub fn is_standard(self) -> bool {
         use Primitive::*;
         let is_helper: bool = matches!(self, TimesOrZero | Narrow | PowerBelow | SechSquared);
-        !is_helper && !matches!(self, Sigmoid | Softplus | Erf | Erfc | Tgamma | Lgamma | Digamma | Polygamma)
+        !is_helper && !self.is_special() && self != Polygamma
+    }
+
+    /// Whether it is a function of one float that `libm` or adjoin offers beyond std's.
+    pub fn is_special(self) -> bool {
+        use Primitive::*;
+        matches!(self, Sigmoid | Softplus | Erf | Erfc | Tgamma | Lgamma | Digamma)
     }
 
     /// Whether it takes about one instruction, so that computing it again beats keeping its value.

@@ -3,11 +3,12 @@
 use super::emit::{Holder, Operand, Scalar};
 use super::input::{Argument, Root};
 use super::pattern::dereferenced;
-use super::scope::{Context, mentioned};
+use super::scope::{Context, leaves, mentioned};
 use super::shape::Shape;
 use super::source::{EntryId, Resolved, is_marked, is_named};
 use super::value::{Closure, Container, Mutability, Owner, Storage, Value};
 use super::{Lowered, Lowerer, is_marked_constant, unsupported};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Block, Expr, FnArg, ImplItem, Item, ReturnType, Signature};
@@ -54,6 +55,7 @@ impl Lowerer<'_> {
     pub fn call(&mut self, function: &Value, args: Vec<Value>) -> Lowered<Value> {
         let resolved: Resolved = match function.referent() {
             Value::Closure(closure) => return self.call_closure(&closure, args),
+            Value::Function(index) => return self.call_local(index, args),
             Value::Member(entry, members) => Resolved::Entry(entry, members),
             Value::Path(module, names) => self.items.resolve(module, &names, super::source::Namespace::Values),
             _ => Resolved::Hidden,
@@ -169,7 +171,7 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn function_body(
+    pub fn function_body(
         &mut self,
         output: &ReturnType,
         body: &mut dyn FnMut(&mut Self) -> Lowered<Value>,
@@ -204,19 +206,21 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    pub fn closure(&mut self, syntax: &syn::ExprClosure) -> Lowered<Value> {
-        let mut captures: Vec<(String, Value)> = Vec::new();
-        for name in mentioned(syntax.to_token_stream()) {
+    pub fn closure(&mut self, syntax: &syn::ExprClosure) -> Lowered<Rc<Closure>> {
+        let (tokens, mut captures): (TokenStream, Vec<(String, Value)>) = (syntax.to_token_stream(), Vec::new());
+        let size: usize = leaves(tokens.clone()).count();
+        self.spend(size)?;
+        for name in mentioned(tokens) {
             let Some(place) = self.frame.lookup(&name).cloned() else { continue };
             // What a `move` closure takes is a snapshot that it cannot assign to, since closures can be copied.
             let captured: Value = if syntax.capture.is_some() { self.copy(place)?.frozen() } else { place };
             captures.push((name, captured));
         }
         let context: Rc<Context> = self.frame.context.clone();
-        Ok(Value::Closure(Rc::new(Closure { syntax: syntax.clone(), captures, context })))
+        Ok(Rc::new(Closure { syntax: syntax.clone(), captures, context, size }))
     }
 
-    pub fn nested_function(&mut self, function: &syn::ItemFn) -> Lowered<Value> {
+    pub fn nested_function(&mut self, function: &syn::ItemFn) -> Lowered<Rc<Closure>> {
         let (signature, body): (&Signature, &Block) = (&function.sig, &function.block);
         let has_attributes = |parameter: &FnArg| !matches!(parameter, FnArg::Typed(typed) if typed.attrs.is_empty());
         if !signature.generics.params.is_empty() || signature.inputs.iter().any(has_attributes) {
@@ -226,7 +230,9 @@ impl Lowerer<'_> {
         self.closure(&syn::parse_quote!(|#inputs| #output #body))
     }
 
-    fn call_closure(&mut self, closure: &Closure, args: Vec<Value>) -> Lowered<Value> {
+    pub fn call_closure(&mut self, closure: &Closure, args: Vec<Value>) -> Lowered<Value> {
+        self.spend(closure.size)?;
+        closure.takes(args.len())?;
         self.in_context(closure.context.clone(), |this| {
             for (name, value) in &closure.captures {
                 this.frame.define(name.clone(), value.clone());

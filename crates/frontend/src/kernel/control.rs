@@ -15,9 +15,6 @@ use adjoin_ir::{Comparison, IntOp, Loop, Op, TermId, Type};
 use std::collections::BTreeSet;
 use syn::{Expr, Label, Lifetime};
 
-/// How deep branches, loops and the code after early exits may nest in a kernel.
-const BLOCK_DEPTH: usize = 64;
-
 /// The end of a construct that can be left early.
 pub struct Exit {
     result: Slot,
@@ -60,7 +57,8 @@ impl<'a> Lowerer<'a> {
         body: Arm<'_, 'a, ()>,
         result: &mut dyn FnMut(&mut Self, &BTreeSet<usize>) -> Option<Scalar>,
     ) -> Lowered<Region> {
-        if self.emit.depth() > BLOCK_DEPTH {
+        self.spend(1)?;
+        if self.emit.depth() > self.limits.block_depth {
             return unsupported("so many nested branches");
         }
         self.emit.begin();
@@ -95,6 +93,9 @@ impl<'a> Lowerer<'a> {
         if_true: Arm<'_, 'a, Value>,
         if_false: Arm<'_, 'a, Value>,
     ) -> Lowered<Value> {
+        if condition.sort != Sort::Bool {
+            return unsupported("a condition that is not true or false");
+        }
         let result = Value::Slot(Slot::at(self.emit.depth()));
         let arm = |this: &mut Self, arm: Arm<'_, 'a, Value>| {
             let mut assigned = |this: &mut Self| arm(this).and_then(|value| this.assign(&result, value));
@@ -199,7 +200,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Runs `body` until it takes an exit.
-    fn repeat_forever(&mut self, body: Arm<'_, 'a, ()>) -> Lowered<Value> {
+    pub fn repeat_forever(&mut self, body: Arm<'_, 'a, ()>) -> Lowered<Value> {
         let mut goes_on = |this: &mut Self, exits: &BTreeSet<usize>| {
             Some(this.has_left(exits).map_or(Scalar::bool(true), |has_left| this.emit.not(has_left)))
         };

@@ -3,6 +3,7 @@
 use super::{Lowered, unsupported};
 use adjoin_ir::{Comparison, IntOp, IntType, Kind, Literal, Op, Term, TermId, Terms, Type, Var};
 use adjoin_primitives::Primitive;
+use proc_macro2::Span;
 
 /// Integers that are known to share a type. The first classes stand for the types of [`IntType::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,6 +98,9 @@ enum Hole {
 
 pub struct Emitter {
     pub terms: Terms,
+    /// The expression that is being lowered, and that of each binding so far, if they are asked for.
+    pub site: Span,
+    pub sites: Option<Vec<(Var, Span)>>,
     open: Vec<Open>,
     parents: Vec<usize>,
     holes: Vec<(Hole, Class)>,
@@ -107,7 +111,15 @@ pub struct Emitter {
 impl Emitter {
     pub fn new() -> Self {
         let parents: Vec<usize> = (0..IntType::ALL.len()).collect();
-        Self { terms: Terms::default(), open: vec![Open::default()], parents, holes: Vec::new(), writes: Vec::new() }
+        Self {
+            terms: Terms::default(),
+            site: Span::call_site(),
+            sites: None,
+            open: vec![Open::default()],
+            parents,
+            holes: Vec::new(),
+            writes: Vec::new(),
+        }
     }
 
     /// The sort of an integer literal without a suffix.
@@ -173,13 +185,18 @@ impl Emitter {
 
     fn bind(&mut self, depth: usize, holder: fn(Kind) -> Type, sort: Sort, step: TermId) -> Holder {
         let named: Holder = self.variable("", holder, sort);
-        self.open[depth].bindings.push((named.var, step));
+        self.append(depth, named.var, step);
         named
+    }
+
+    fn append(&mut self, depth: usize, var: Var, step: TermId) {
+        self.sites.iter_mut().for_each(|sites| sites.push((var, self.site)));
+        self.open[depth].bindings.push((var, step));
     }
 
     fn run(&mut self, step: TermId) {
         let (var, depth): (Var, usize) = (self.terms.variable("", Type::UNIT), self.depth());
-        self.open[depth].bindings.push((var, step));
+        self.append(depth, var, step);
     }
 
     pub fn apply(&mut self, op: Op, args: &[Scalar], sort: Sort) -> Scalar {

@@ -5,15 +5,14 @@ use super::pattern::dereferenced;
 use super::shape::{Extent, Shape};
 use super::source::imports;
 use super::value::{Container, Mutability, Owner, Range, Sequence, Slot, Storage, Value};
-use super::{Lowered, Lowerer, unsupported};
+use super::{Lowered, Lowerer, Stop, unsupported};
 use adjoin_ir::IntType;
+use proc_macro2::Span;
 use std::rc::Rc;
 use syn::{Expr, Item, Lit, Pat, RangeLimits, Stmt, UnOp};
 
-/// How deep expressions may nest in a kernel, through all that it inlines.
-const EXPRESSION_DEPTH: usize = 160;
-/// How many variables a kernel may have. Past this, rustc takes longer over it than it is worth.
-const VARIABLES: usize = 12_000;
+/// How many fields a tuple in a formula may have, with those of the tuples inside it. Each `(t, t)` doubles them.
+const MOST_FIELDS: usize = 256;
 
 impl Lowerer<'_> {
     pub fn value(&mut self, syntax: &Expr) -> Lowered<Value> {
@@ -32,13 +31,22 @@ impl Lowerer<'_> {
 
     /// The place that an expression names, or else its value.
     pub fn expression(&mut self, syntax: &Expr) -> Lowered<Value> {
-        if self.nesting > EXPRESSION_DEPTH || self.emit.terms.vars.len() > VARIABLES {
-            return unsupported("so much code");
+        self.spend(1)?;
+        if self.nesting > self.limits.expression_depth {
+            return unsupported("calls and expressions that nest so deep");
         }
+        let outer: Span = self.emit.site;
+        self.emit.site = if self.is_formula() { super::anchor(syntax).unwrap_or(outer) } else { outer };
         self.nesting += 1;
         let result: Lowered<Value> = self.dispatch(syntax);
         self.nesting -= 1;
-        result
+        if !matches!(result, Err(Stop::Unsupported(_))) {
+            self.emit.site = outer;
+        }
+        match result? {
+            value if self.is_formula() && value.fields() > MOST_FIELDS => unsupported("a tuple with so many fields"),
+            value => Ok(value),
+        }
     }
 
     fn dispatch(&mut self, syntax: &Expr) -> Lowered<Value> {
@@ -63,7 +71,7 @@ impl Lowerer<'_> {
             Expr::Array(array) => self.listed(Container::Array, &array.elems),
             Expr::Repeat(repeat) => self.repeated(Container::Array, &repeat.expr, &repeat.len),
             Expr::Range(range) => self.range(range),
-            Expr::Closure(closure) => self.closure(closure),
+            Expr::Closure(closure) => self.closure(closure).map(Value::Closure),
             Expr::Call(call) => self.call_expression(call),
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Macro(call) => self.macro_call(&call.mac),
@@ -114,6 +122,11 @@ impl Lowerer<'_> {
             this.declare_items(block)?;
             let mut result: Value = Value::UNIT;
             for statement in &block.stmts {
+                if !matches!(&result, Value::Record(None, fields) if fields.is_empty())
+                    && !matches!(statement, Stmt::Item(_))
+                {
+                    return unsupported("a value that is thrown away: put a leading `if` or `match` in parentheses");
+                }
                 let (value, is_kept): (Value, bool) = match statement {
                     Stmt::Local(local) => (this.local(local).map(|()| Value::UNIT)?, false),
                     Stmt::Expr(syntax, semicolon) => (this.value(syntax)?, semicolon.is_none()),
@@ -126,16 +139,19 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Items are in scope in the whole of their block. One that is used before it is lowered is an obstacle.
+    /// Items are in scope in the whole of their block. A constant that is used before it is lowered is an obstacle.
     fn declare_items(&mut self, block: &syn::Block) -> Lowered<()> {
         let items = || {
             block.stmts.iter().filter_map(|statement| if let Stmt::Item(item) = statement { Some(item) } else { None })
         };
+        let mut functions: Vec<(usize, &syn::ItemFn)> = Vec::new();
         for item in items() {
             match item {
-                Item::Const(syn::ItemConst { ident, .. })
-                | Item::Fn(syn::ItemFn { sig: syn::Signature { ident, .. }, .. }) => {
-                    self.frame.define(ident.to_string(), Value::Foreign);
+                Item::Const(constant) => self.frame.define(constant.ident.to_string(), Value::Foreign),
+                Item::Fn(function) => {
+                    let index: usize = self.declare_function(&function.sig.ident);
+                    self.frame.define(function.sig.ident.to_string(), Value::Function(index));
+                    functions.push((index, function));
                 }
                 Item::Use(import) => {
                     for (name, path) in imports(&import.tree) {
@@ -149,12 +165,13 @@ impl Lowerer<'_> {
             }
         }
         for item in items() {
-            let (name, value): (&syn::Ident, Value) = match item {
-                Item::Const(constant) => (&constant.ident, self.typed_value(&constant.expr, &constant.ty)?.frozen()),
-                Item::Fn(function) => (&function.sig.ident, self.nested_function(function)?),
-                _ => continue,
-            };
-            self.frame.define(name.to_string(), value);
+            if let Item::Const(constant) = item {
+                let value: Value = self.typed_value(&constant.expr, &constant.ty)?.frozen();
+                self.frame.define(constant.ident.to_string(), value);
+            }
+        }
+        for (index, function) in functions {
+            self.functions[index].closure = Some(self.nested_function(function)?);
         }
         Ok(())
     }
@@ -173,7 +190,9 @@ impl Lowerer<'_> {
         if let Some((_, otherwise)) = &init.diverge {
             let holds: Scalar = self.matches(&local.pat, &place)?;
             let fails: Scalar = self.emit.not(holds);
+            let outer: Span = std::mem::replace(&mut self.emit.site, local.let_token.span);
             self.when(fails, &mut |this| this.value(otherwise).map(drop))?;
+            self.emit.site = outer;
         }
         self.bind(&local.pat, place)
     }

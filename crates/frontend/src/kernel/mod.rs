@@ -8,19 +8,23 @@ mod control;
 mod derivative;
 mod emit;
 mod expression;
+mod formula;
 mod input;
 mod library;
 mod operator;
 mod path;
 mod pattern;
 mod place;
+mod recursion;
 mod scope;
 mod shape;
 mod source;
 mod storage;
 mod value;
 
+pub use formula::{LoweredFormula, anchor, lower_formula};
 pub use input::{Argument, Input, Origin, Root, Step};
+pub use library::mathematical_constant;
 pub use source::Source;
 
 use adjoin_ir::{TermId, Terms, Var};
@@ -75,7 +79,25 @@ fn is_marked_constant(attrs: &[Attribute]) -> bool {
     attrs.iter().any(|attribute| source::is_named(attribute, "adjoin") || source::is_named(attribute, "constant"))
 }
 
+/// How much code lowering takes on, through all that it inlines.
+#[derive(Clone, Copy)]
+struct Limits {
+    expression_depth: usize,
+    /// How deep branches, loops and the code after early exits may nest.
+    block_depth: usize,
+    variables: usize,
+    /// How many more expressions, and tokens of closures, may be looked at.
+    work: usize,
+}
+
+/// Past these, rustc takes longer over a kernel than it is worth.
+const LIMITS: Limits = Limits { expression_depth: 160, block_depth: 64, variables: 12_000, work: 1_000_000 };
+
 struct Lowerer<'a> {
+    limits: Limits,
+    functions: Vec<recursion::LocalFunction>,
+    /// Only a formula may recurse.
+    recursion: Option<recursion::Recursion>,
     items: &'a Items,
     /// The module in which the kernel is printed.
     home: ModuleId,
@@ -130,6 +152,9 @@ pub fn lower_function(
 impl<'a> Lowerer<'a> {
     fn new(items: &'a Items, context: Rc<Context>) -> Self {
         Self {
+            limits: LIMITS,
+            functions: Vec::new(),
+            recursion: None,
             items,
             home: context.module,
             emit: Emitter::new(),
@@ -148,6 +173,12 @@ impl<'a> Lowerer<'a> {
             nesting: 0,
             line: 0,
         }
+    }
+
+    fn spend(&mut self, work: usize) -> Lowered<()> {
+        self.limits.work = self.limits.work.saturating_sub(work);
+        let is_spent: bool = self.limits.work == 0 || self.emit.terms.vars.len() > self.limits.variables;
+        if is_spent { unsupported("so much code, once every call is written out") } else { Ok(()) }
     }
 
     fn kernel(&mut self, signature: &Signature, body: &Block) -> Lowered<Scalar> {

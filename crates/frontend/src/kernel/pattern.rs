@@ -133,6 +133,9 @@ impl Lowerer<'_> {
                 Value::Record(_, fields),
             ) => {
                 let rest: usize = elems.iter().position(is_rest).unwrap_or(elems.len());
+                if rest == elems.len() && rest != fields.len() {
+                    return unsupported("a pattern with the wrong number of fields");
+                }
                 let fields: Vec<Value> = fields.into_iter().map(|(_, field)| field).collect();
                 let after = elems.iter().skip(rest + 1).rev().zip(fields.iter().rev().cloned());
                 elems.iter().take(rest).zip(fields.iter().cloned()).chain(after).collect()

@@ -59,7 +59,10 @@ impl Lowerer<'_> {
 
     /// Moves a `Vec` out of its variable, which may then get another, or copies an array.
     fn take(&mut self, sequence: Sequence) -> Lowered<Sequence> {
-        let Len::Growing(cell) = sequence.len else { return self.duplicate(&sequence, sequence.container) };
+        // Nothing stops a formula from using what it has moved.
+        let (Len::Growing(cell), false) = (sequence.len.clone(), self.is_formula()) else {
+            return self.duplicate(&sequence, sequence.container);
+        };
         let storage = Storage::Undecided(self.emit.depth(), Rc::default());
         self.swap_storage(&sequence.storage, &storage)?;
         Ok(Sequence::whole(storage, self.emit.get(cell), Container::Vec, Owner::Temporary))

@@ -107,17 +107,20 @@ impl Lowerer<'_> {
     }
 }
 
-/// Every identifier in the tokens.
-pub fn mentioned(tokens: TokenStream) -> BTreeSet<String> {
-    let (mut names, mut pending): (BTreeSet<String>, Vec<TokenStream>) = (BTreeSet::new(), vec![tokens]);
-    while let Some(tokens) = pending.pop() {
-        for token in tokens {
-            match token {
-                TokenTree::Ident(ident) => drop(names.insert(ident.to_string())),
-                TokenTree::Group(group) => pending.push(group.stream()),
-                _ => {}
+/// Every token but the brackets, in no particular order.
+pub fn leaves(tokens: TokenStream) -> impl Iterator<Item = TokenTree> {
+    let mut pending: Vec<TokenTree> = tokens.into_iter().collect();
+    std::iter::from_fn(move || {
+        loop {
+            match pending.pop()? {
+                TokenTree::Group(group) => pending.extend(group.stream()),
+                leaf => return Some(leaf),
             }
         }
-    }
-    names
+    })
+}
+
+/// Every identifier in the tokens.
+pub fn mentioned(tokens: TokenStream) -> BTreeSet<String> {
+    leaves(tokens).filter(|token| matches!(token, TokenTree::Ident(_))).map(|ident| ident.to_string()).collect()
 }

@@ -28,6 +28,8 @@ pub enum Value {
     Range(Range),
     Iteration(Iteration),
     Closure(Rc<Closure>),
+    /// A `fn` inside another, by its index, so that it can be named before its body is known.
+    Function(usize),
     /// A name that is not a variable, by its path from a module.
     Path(ModuleId, Vec<String>),
     /// A struct's constructor, or a function of that name in one of its `impl`s.
@@ -68,6 +70,17 @@ impl Value {
 
     pub fn sequence(&self) -> Lowered<Sequence> {
         if let Self::Sequence(sequence) = self.referent() { Ok(sequence) } else { unsupported("indexing of this type") }
+    }
+
+    /// How many fields it has, at any depth.
+    pub fn fields(&self) -> usize {
+        match self {
+            Self::Record(_, fields) => fields.iter().map(|(_, field)| 1 + field.fields()).sum(),
+            Self::Ref(_, inner) => 1 + inner.fields(),
+            Self::Optional(optional) => 1 + optional.payload.as_ref().map_or(0, Self::fields),
+            Self::Slot(slot) => slot.place.get().map_or(0, Self::fields),
+            _ => 0,
+        }
     }
 
     /// Whether any part of it is a place that can be assigned to.
@@ -139,6 +152,17 @@ pub struct Closure {
     pub syntax: syn::ExprClosure,
     pub captures: Vec<(String, Value)>,
     pub context: Rc<super::scope::Context>,
+    /// How many tokens it has.
+    pub size: usize,
+}
+
+impl Closure {
+    pub fn takes(&self, given: usize) -> Lowered<()> {
+        match self.syntax.inputs.len() {
+            count if count == given => Ok(()),
+            count => unsupported(format!("a call with {given} arguments of a function that takes {count}")),
+        }
+    }
 }
 
 /// An array, a `Vec` or a slice: `len` elements of `storage`, from `start` on.

@@ -68,7 +68,13 @@ impl Subject {
         let mut search: Search = Search { name, found: None };
         search.visit_item(&module);
         let function: &ItemFn = search.found.expect("the text has the function");
-        lower_function(&Source::around(&module), None, &function.sig, &function.block).map(|kernel| Self { kernel })
+        lower_function(&Source::around(&module), None, &function.sig, &function.block).and_then(|kernel| {
+            if kernel.roots.iter().all(|root| matches!(root, Root::Parameter(_))) {
+                Ok(Self { kernel })
+            } else {
+                Err(Obstacle { what: "a value that only rustc can compute".to_owned(), line: 0 })
+            }
+        })
     }
 
     /// The function as it was lowered, in ANF1, in ANF2, and boxed.
@@ -137,7 +143,7 @@ impl Subject {
     fn position(&self, input: &Input) -> usize {
         match &self.kernel.roots[input.origin.root] {
             Root::Parameter(position) => *position,
-            other => panic!("only rustc knows the value of {other:?}"),
+            other => unreachable!("`lower` refuses {other:?}"),
         }
     }
 

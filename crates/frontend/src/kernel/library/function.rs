@@ -40,7 +40,9 @@ impl Lowerer<'_> {
             (["array", "from_fn"], [element]) if let Some(len) = self.expected_len.take() => self
                 .tabulate(Container::Array, len, &mut |this, index| this.call(element, vec![index.into()]))
                 .map(Value::Sequence),
-            (["libm" | "adjoin", .., name], [x]) if let Some(primitive) = special_function(name) => {
+            (["libm" | "adjoin", .., name], [x])
+                if let Some(primitive) = Primitive::from_name(name).filter(|found| found.is_special()) =>
+            {
                 let x: Scalar = self.as_scalar(x)?;
                 Ok(self.emit.float(primitive, &[x]).into())
             }
@@ -81,11 +83,4 @@ impl Lowerer<'_> {
             _ => unsupported("`stop_gradient` on this type"),
         }
     }
-}
-
-/// The functions of one float that `libm` and adjoin offer beyond std's.
-fn special_function(name: &str) -> Option<Primitive> {
-    use Primitive::{Digamma, Erf, Erfc, Lgamma, Sigmoid, Softplus, Tgamma};
-    Primitive::from_name(name)
-        .filter(|found| matches!(found, Erf | Erfc | Lgamma | Tgamma | Digamma | Sigmoid | Softplus))
 }

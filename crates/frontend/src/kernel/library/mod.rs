@@ -10,7 +10,7 @@ mod option;
 mod slice;
 
 pub use adaptor::Iteration;
-pub use constant::standard_constant;
+pub use constant::{mathematical_constant, standard_constant};
 
 use super::value::Value;
 use super::{Lowered, Lowerer, unsupported};

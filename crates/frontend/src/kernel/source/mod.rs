@@ -87,6 +87,11 @@ impl Items {
         Self { index, parsed: RefCell::default() }
     }
 
+    /// One empty module.
+    pub fn none() -> Self {
+        Self::new(Rc::new(Index::of(&[])))
+    }
+
     pub fn item(&self, entry: EntryId) -> Option<Rc<Item>> {
         let parse = || syn::parse_str::<Item>(&self.index.entries[entry].text).ok().map(Rc::new);
         self.parsed.borrow_mut().entry(entry).or_insert_with(parse).clone()
