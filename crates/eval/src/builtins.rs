@@ -116,8 +116,12 @@ impl Machine<'_> {
 }
 
 fn arithmetic(op: Op, operands: &[Value]) -> Outcome<Value> {
-    let literals: Vec<Literal> = scalars(op, operands)?;
-    match (op.fold(&literals), op, literals.as_slice()) {
+    let literals: &[Literal] = match *operands {
+        [Value::Scalar(only)] => &[only],
+        [Value::Scalar(left), Value::Scalar(right)] => &[left, right],
+        _ => &scalars(op, operands)?,
+    };
+    match (op.fold(literals), op, literals) {
         (Some(result), ..) => Ok(result.into()),
         (None, Op::Int(int_op), [Literal::Int(..), Literal::Int(..)]) if int_op != IntOp::Not => {
             Err(ErrorKind::Arithmetic(op, listed(operands)).into())

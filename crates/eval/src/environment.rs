@@ -7,7 +7,7 @@ use crate::Value;
 use crate::error::Outcome;
 use crate::limits::{Charge, Meter};
 use adjoin_ir::Var;
-use rustc_hash::FxHashMap;
+use slotmap::SecondaryMap;
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
@@ -22,86 +22,86 @@ pub(crate) struct Environment {
 #[derive(Default)]
 struct Frame {
     parent: Option<Environment>,
-    definitions: RefCell<Definitions>,
+    slots: RefCell<Vec<(Var, Value)>>,
+    _charge: Charge,
 }
 
+/// The slots in which each variable has been defined, in any frame. A search looks only there, and mostly at one.
 #[derive(Default)]
-struct Definitions {
-    slots: Vec<Slot>,
-    latest: FxHashMap<Var, usize>,
-    charge: Charge,
-}
-
-struct Slot {
-    value: Value,
-    /// The slot of the same variable's previous definition in this frame.
-    shadowed: Option<usize>,
-}
+pub(crate) struct Slots(SecondaryMap<Var, (usize, Vec<usize>)>);
 
 /// Frames that closures may still use after their scope has ended.
 ///
 /// Such a frame is often part of a cycle, and of a chain too long to drop by recursion. So all are kept, and are
 /// emptied together in the end.
 #[derive(Default)]
-pub(crate) struct Captured {
-    frames: Vec<Rc<Frame>>,
-    charge: Charge,
-}
+pub(crate) struct Captured(Vec<Rc<Frame>>);
 
 impl Environment {
-    /// This environment with a new, empty frame.
-    pub fn extend(&self) -> Self {
-        Self { frame: Rc::new(Frame { parent: Some(self.clone()), definitions: RefCell::default() }), visible: 0 }
+    /// This environment with a new frame, which has room for `count` definitions.
+    pub fn extend(&self, count: usize, meter: &Meter) -> Outcome<Self> {
+        let mut charge: Charge = Charge::default();
+        meter.charge::<u8>(&mut charge, size_of::<Frame>() + count * size_of::<(Var, Value)>())?;
+        let slots: RefCell<Vec<(Var, Value)>> = RefCell::new(Vec::with_capacity(count));
+        Ok(Self { frame: Rc::new(Frame { parent: Some(self.clone()), slots, _charge: charge }), visible: 0 })
     }
 
     /// Adds a variable to the innermost frame.
-    pub fn define(&mut self, var: Var, value: Value, meter: &Meter) -> Outcome<()> {
-        let definitions: &mut Definitions = &mut self.frame.definitions.borrow_mut();
-        meter.charge::<(Slot, Var, usize)>(&mut definitions.charge, self.visible + 1)?;
-        let shadowed: Option<usize> = definitions.latest.insert(var, self.visible);
-        definitions.slots.push(Slot { value, shadowed });
+    pub fn define(&mut self, var: Var, value: Value, known: &mut Slots) {
+        match known.0.get_mut(var) {
+            Some((first, others)) if *first != self.visible && !others.contains(&self.visible) => {
+                others.push(self.visible);
+            }
+            Some(_) => {}
+            None => _ = known.0.insert(var, (self.visible, Vec::new())),
+        }
+        self.frame.slots.borrow_mut().push((var, value));
         self.visible += 1;
-        Ok(())
     }
 
     /// The place of the innermost definition of `var`, to read or to assign.
-    pub fn find(&self, var: Var) -> Option<RefMut<'_, Value>> {
-        std::iter::successors(Some(self), |environment| environment.frame.parent.as_ref())
-            .find_map(|environment| environment.find_in_frame(var))
-    }
-
-    fn find_in_frame(&self, var: Var) -> Option<RefMut<'_, Value>> {
-        let definitions: RefMut<Definitions> = self.frame.definitions.borrow_mut();
-        let mut slot: usize = *definitions.latest.get(&var)?;
-        while slot >= self.visible {
-            slot = definitions.slots[slot].shadowed?;
+    pub fn find(&self, var: Var, known: &Slots) -> Option<RefMut<'_, Value>> {
+        let (first, others): &(usize, Vec<usize>) = known.0.get(var)?;
+        let mut environment: &Self = self;
+        loop {
+            let slots: RefMut<Vec<(Var, Value)>> = environment.frame.slots.borrow_mut();
+            let holds = |slot: usize| slot < environment.visible && slots[slot].0 == var;
+            let mut latest: Option<usize> = if holds(*first) { Some(*first) } else { None };
+            if !others.is_empty() {
+                latest = latest.max(others.iter().copied().filter(|&slot| holds(slot)).max());
+            }
+            if let Some(slot) = latest {
+                return Some(RefMut::map(slots, |slots| &mut slots[slot].1));
+            }
+            environment = environment.frame.parent.as_ref()?;
         }
-        Some(RefMut::map(definitions, |definitions| &mut definitions.slots[slot].value))
     }
 
     /// Ends the scope of the innermost frame, and frees it unless a closure has carried it out.
-    pub fn leave(self, captured: &mut Captured, meter: &Meter) -> Outcome<()> {
+    pub fn leave(self, captured: &mut Captured) {
         let holders: usize = Rc::strong_count(&self.frame) - 1;
         if holders == 0 || holders == self.own_closures() {
-            self.frame.definitions.take();
-            return Ok(());
+            self.frame.slots.take();
+        } else {
+            captured.0.push(self.frame);
         }
-        captured.frames.push(self.frame);
-        meter.charge::<Frame>(&mut captured.charge, captured.frames.len())
     }
 
     /// How many closures over the innermost frame that frame itself holds.
     fn own_closures(&self) -> usize {
-        let definitions: Ref<Definitions> = self.frame.definitions.borrow();
-        let is_own = |slot: &&Slot| matches!(&slot.value, Value::Closure(closure) if Rc::ptr_eq(&closure.environment.frame, &self.frame));
-        definitions.slots.iter().filter(is_own).count()
+        let slots: Ref<Vec<(Var, Value)>> = self.frame.slots.borrow();
+        let is_own = |value: &Value| match value {
+            Value::Closure(closure) => Rc::ptr_eq(&closure.environment.frame, &self.frame),
+            _ => false,
+        };
+        slots.iter().filter(|(_, value)| is_own(value)).count()
     }
 }
 
 impl Drop for Captured {
     fn drop(&mut self) {
-        for frame in &self.frames {
-            frame.definitions.take();
+        for frame in &self.0 {
+            frame.slots.take();
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `eval` and `apply`, which call each other, and the builtins that call back into them.
 
 use crate::builtins::{Machine, wrong_operands};
-use crate::environment::{Captured, Environment};
+use crate::environment::{Captured, Environment, Slots};
 use crate::error::Outcome;
 use crate::{Closure, Error, ErrorKind, Limits, Value};
 use adjoin_ir::{IntType, Kind, Literal, Loop, Op, Term, TermId, Terms, Var};
@@ -10,6 +10,7 @@ use adjoin_ir::{IntType, Kind, Literal, Loop, Op, Term, TermId, Terms, Var};
 pub struct Evaluator<'a> {
     terms: &'a Terms,
     machine: Machine<'a>,
+    slots: Slots,
     captured: Captured,
 }
 
@@ -21,7 +22,7 @@ impl<'a> Evaluator<'a> {
 
     /// An evaluator that stops with an error at `limits`.
     pub fn with_limits(terms: &'a Terms, limits: Limits) -> Self {
-        Self { terms, machine: Machine::new(limits), captured: Captured::default() }
+        Self { terms, machine: Machine::new(limits), slots: Slots::default(), captured: Captured::default() }
     }
 
     /// Gives each [`Op::Opaque`] a meaning, as a function of its number and its operands.
@@ -53,18 +54,24 @@ impl<'a> Evaluator<'a> {
 
     /// `kind` is that of the variable which the result goes to. A new array has no other way to know its zero.
     fn eval(&mut self, term: TermId, environment: &Environment, kind: Kind) -> Outcome<Value> {
-        self.machine.meter.descend()?;
         let terms: &'a Terms = self.terms;
-        let outcome: Outcome<Value> = match &terms[term] {
+        match &terms[term] {
             Term::Literal(literal) => Ok(Value::Scalar(*literal)),
             Term::Var(var) => self.look_up(*var, environment),
             Term::Lambda(..) => Ok(Value::Closure(Closure { lambda: term, environment: environment.clone() })),
+            compound => self.step(compound, environment, kind),
+        }
+    }
+
+    fn step(&mut self, term: &'a Term, environment: &Environment, kind: Kind) -> Outcome<Value> {
+        self.machine.meter.descend()?;
+        let outcome: Outcome<Value> = match term {
+            Term::Literal(_) | Term::Var(_) | Term::Lambda(..) => unreachable!("a value takes no step"),
             Term::Apply(function, args) => self.application(*function, args, environment, kind),
             Term::If(condition, if_true, if_false) => self.branch(*condition, [*if_true, *if_false], environment, kind),
             Term::Set(var, value) => self.assign(*var, *value, environment),
-            Term::Let(bindings, body) => {
-                self.in_new_frame(environment, |this, inner| this.sequence(bindings, *body, inner, kind))
-            }
+            Term::Let(bindings, body) => self
+                .in_new_frame(environment, bindings.len(), |this, inner| this.sequence(bindings, *body, inner, kind)),
         };
         self.machine.meter.ascend();
         outcome
@@ -72,9 +79,9 @@ impl<'a> Evaluator<'a> {
 
     fn apply(&mut self, function: &Value, args: Vec<Value>, kind: Kind) -> Outcome<Value> {
         match function {
-            Value::Closure(closure) => {
-                self.in_new_frame(&closure.environment, |this, inner| this.enter(closure.lambda, args, inner, kind))
-            }
+            Value::Closure(closure) => self.in_new_frame(&closure.environment, args.len(), |this, inner| {
+                this.enter(closure.lambda, args, inner, kind)
+            }),
             Value::Builtin(op) if op.block_count() > 0 || *op == Op::Call => {
                 // `call(call, call, …)` nests with no `eval` in between.
                 self.machine.meter.descend()?;
@@ -88,15 +95,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn look_up(&self, var: Var, environment: &Environment) -> Outcome<Value> {
-        match self.terms.as_builtin(var) {
-            Some(op) => Ok(Value::Builtin(op)),
-            None => environment.find(var).map(|place| place.clone()).ok_or_else(|| self.unbound(var)),
+        match environment.find(var, &self.slots) {
+            Some(place) => Ok(place.clone()),
+            None => self.terms.as_builtin(var).map(Value::Builtin).ok_or_else(|| self.unbound(var)),
         }
     }
 
     fn assign(&mut self, var: Var, value: TermId, environment: &Environment) -> Outcome<Value> {
         let value: Value = self.eval(value, environment, self.terms.vars[var].ty.kind())?;
-        *environment.find(var).ok_or_else(|| self.unbound(var))? = value;
+        *environment.find(var, &self.slots).ok_or_else(|| self.unbound(var))? = value;
         Ok(Value::UNIT)
     }
 
@@ -112,6 +119,16 @@ impl<'a> Evaluator<'a> {
         kind: Kind,
     ) -> Outcome<Value> {
         let function: Value = self.eval(function, environment, Kind::Float)?;
+        // Most steps are these, and they need not allocate.
+        if let (Value::Builtin(op), [first] | [first, _]) = (&function, args)
+            && op.block_count() == 0
+            && *op != Op::Call
+        {
+            let first: Value = self.eval(*first, environment, Kind::Float)?;
+            let [_, second] = args else { return self.machine.builtin(*op, &[first], kind) };
+            let second: Value = self.eval(*second, environment, Kind::Float)?;
+            return self.machine.builtin(*op, &[first, second], kind);
+        }
         let mut values: Vec<Value> = Vec::with_capacity(args.len());
         for arg in args {
             values.push(self.eval(*arg, environment, Kind::Float)?);
@@ -133,12 +150,13 @@ impl<'a> Evaluator<'a> {
     fn in_new_frame(
         &mut self,
         environment: &Environment,
+        count: usize,
         scope: impl FnOnce(&mut Self, &mut Environment) -> Outcome<Value>,
     ) -> Outcome<Value> {
-        let mut inner: Environment = environment.extend();
+        let mut inner: Environment = environment.extend(count, &self.machine.meter)?;
         let outcome: Outcome<Value> = scope(self, &mut inner);
-        let left: Outcome<()> = inner.leave(&mut self.captured, &self.machine.meter);
-        outcome.and_then(|value| left.map(|()| value))
+        inner.leave(&mut self.captured);
+        outcome
     }
 
     fn sequence(
@@ -149,10 +167,12 @@ impl<'a> Evaluator<'a> {
         kind: Kind,
     ) -> Outcome<Value> {
         for &(var, step) in bindings {
-            let outcome: Outcome<Value> = self.eval(step, environment, self.terms.vars[var].ty.kind());
-            if let Err(mut error) = outcome.and_then(|value| environment.define(var, value, &self.machine.meter)) {
-                error.binding.get_or_insert(var);
-                return Err(error);
+            match self.eval(step, environment, self.terms.vars[var].ty.kind()) {
+                Ok(value) => environment.define(var, value, &mut self.slots),
+                Err(mut error) => {
+                    error.binding.get_or_insert(var);
+                    return Err(error);
+                }
             }
         }
         self.eval(body, environment, kind)
@@ -163,7 +183,7 @@ impl<'a> Evaluator<'a> {
         if formals.len() != args.len() {
             return Err(ErrorKind::ArgumentCount { expected: formals.len(), given: args.len() }.into());
         }
-        formals.iter().zip(args).try_for_each(|(formal, arg)| environment.define(*formal, arg, &self.machine.meter))?;
+        formals.iter().zip(args).for_each(|(formal, arg)| environment.define(*formal, arg, &mut self.slots));
         self.eval(*body, environment, kind)
     }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 /// What one [`Evaluator`](crate::Evaluator) may use over its whole life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
-    /// One step is one term that is evaluated, or one array element that is filled or copied.
+    /// One step is one term other than a value, one turn of a loop, or one array element that is filled or copied.
     pub steps: u64,
     /// The bytes in use at one time by frames, arrays and the tape, without their spare capacity.
     pub memory: usize,

@@ -10,8 +10,10 @@ use std::thread;
 
 /// The stack for the passes, whose recursion the limits on nesting bound.
 const STACK: usize = 64 << 20;
-/// `syn` has no limit of its own, and may recurse for each token. Only the pages that it touches take memory.
-const STACK_PER_TOKEN: usize = 8 << 10;
+/// What `syn` takes in a debug build, with room to spare, to parse an open construct and to walk along a chain.
+/// Only the pages that it touches take memory.
+const STACK_PER_CONSTRUCT: usize = 80 << 10;
+const STACK_PER_TOKEN: usize = 2 << 10;
 
 pub struct Compiled {
     pub terms: Terms,
@@ -36,7 +38,8 @@ impl Compiled {
 /// Works on a thread of its own, which has the stack for it, and with which `proc_macro2`'s copy of the text goes.
 pub fn compile(text: &str, variables: &[&str]) -> Result<Compiled, FormulaError> {
     let text: &str = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let stack: usize = STACK + STACK_PER_TOKEN * read::size(text)?;
+    let size: usize = read::size(text)?;
+    let stack: usize = STACK + STACK_PER_CONSTRUCT * size.min(read::MOST_OPEN) + STACK_PER_TOKEN * size;
     thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(stack).spawn_scoped(scope, || compile_here(text, variables));
         let worker = worker.map_err(|error| FormulaError::overall(format!("cannot start a thread: {error}")))?;

@@ -16,6 +16,8 @@ const MOST_TOKENS: usize = 200_000;
 const LONGEST_LITERAL: usize = 1_000;
 /// How deep brackets and operators may nest.
 pub const MOST_NESTING: usize = 256;
+/// How many constructs may be waiting for their end at one point, as far as [`may_open`] can tell.
+pub const MOST_OPEN: usize = 10_000;
 
 /// At least the number of tokens in the text.
 pub fn size(text: &str) -> Result<usize, FormulaError> {
@@ -36,7 +38,9 @@ pub fn too_deep(span: Span) -> FormulaError {
 pub fn block(text: &str) -> Result<Block, FormulaError> {
     let tokens: TokenStream = text.parse().map_err(|error| unreadable(text, &error))?;
     let last: Span = tokens.clone().into_iter().last().ok_or(FormulaError::overall("the formula is empty"))?.span();
-    let stmts: Vec<Stmt> = Block::parse_within.parse2(with_powers(tokens, 0)?).map_err(|error| {
+    let tokens: TokenStream = with_powers(tokens, 0)?;
+    limit_open_constructs(tokens.clone(), 0)?;
+    let stmts: Vec<Stmt> = Block::parse_within.parse2(tokens).map_err(|error| {
         let is_at_end: bool = error.span().byte_range().is_empty();
         let message: String = match error.to_string() {
             message if message.starts_with("unexpected token") => "expected an operator such as `*`, or `;`".to_owned(),
@@ -56,6 +60,42 @@ fn unreadable(text: &str, error: &LexError) -> FormulaError {
         other => format!("cannot read what starts with `{}`", other.unwrap_or(' ').escape_debug()),
     };
     FormulaError::at(start, message)
+}
+
+/// `syn` has no limit of its own, and recurses without brackets too, as in `return return x` and `|a| |b| x`.
+fn limit_open_constructs(tokens: TokenStream, outside: usize) -> Result<(), FormulaError> {
+    let (mut open, mut previous): (usize, Option<TokenTree>) = (outside, None);
+    for token in tokens {
+        let follows_block: bool =
+            matches!(&previous, Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace);
+        let starts_statement: bool =
+            follows_block && matches!(&token, TokenTree::Ident(word) if word != "else" && word != "as" && word != "in");
+        if starts_statement || is_symbol(Some(&token), ';') {
+            open = outside;
+        }
+        open += usize::from(may_open(previous.as_ref(), &token));
+        if open > MOST_OPEN {
+            return Err(too_deep(token.span()));
+        }
+        if let TokenTree::Group(group) = &token {
+            limit_open_constructs(group.stream(), open)?;
+        }
+        previous = Some(token);
+    }
+    Ok(())
+}
+
+/// False of operands, and of the operators between them that `syn` reads in a loop.
+fn may_open(previous: Option<&TokenTree>, token: &TokenTree) -> bool {
+    let is_keyword = |token: &TokenTree| {
+        matches!(token, TokenTree::Ident(_)) && syn::parse2::<syn::Ident>(token.clone().into()).is_err()
+    };
+    match token {
+        TokenTree::Punct(symbol) => {
+            !"+-*/%,.".contains(symbol.as_char()) || matches!(previous, Some(TokenTree::Punct(_)))
+        }
+        other => is_keyword(other),
+    }
 }
 
 fn with_powers(tokens: TokenStream, depth: usize) -> Result<TokenStream, FormulaError> {

@@ -10,6 +10,9 @@ impl Op {
         match (self, operands) {
             (Op::Copy | Op::Stop, &[value]) => Some(value),
             (Op::Select, &[Bool(condition), if_true, if_false]) => Some(if condition { if_true } else { if_false }),
+            (Op::Float(primitive), &[Float(x), Float(y)]) if primitive.arity() == 2 => {
+                Some(Literal::float(primitive.evaluate(&[f64::from_bits(x), f64::from_bits(y)])))
+            }
             (Op::Float(primitive), _) if operands.len() == primitive.arity() => {
                 let floats: Option<Vec<f64>> = operands.iter().map(|operand| operand.as_float()).collect();
                 Some(Literal::float(primitive.evaluate(&floats?)))

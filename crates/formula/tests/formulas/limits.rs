@@ -39,7 +39,7 @@ fn nesting_is_limited() {
     let trailing = [".sin()", "[0]", "()", " as f64", ".0 ", "?", " && x"];
     let leading = leading.map(|before| (before, ""));
     for (before, after) in nested.into_iter().chain(leading).chain(trailing.map(|after| ("", after))) {
-        assert!(outcome(&format!("{}x{}", before.repeat(3_000), after.repeat(3_000))).is_err(), "{before}x{after}");
+        assert!(outcome(&format!("{}x{}", before.repeat(12_000), after.repeat(12_000))).is_err(), "{before}x{after}");
     }
 }
 
