@@ -1,1 +1,3 @@
 //! Tests that use `adjoin` as an outside crate does.
+
+mod operators;

@@ -1,1 +1,58 @@
 //! Reverse-mode automatic differentiation of ordinary Rust.
+//!
+//! ```
+//! use adjoin::{differentiable, grad};
+//!
+//! #[differentiable]
+//! fn rosenbrock(x: &[f64]) -> f64 {
+//!     x.windows(2).map(|w| 100.0 * (w[1] - w[0] * w[0]).powi(2) + (1.0 - w[0]).powi(2)).sum()
+//! }
+//!
+//! assert_eq!(grad!(rosenbrock)(&[1.0, 2.0]), [-400.0, 200.0]);
+//! ```
+
+extern crate self as adjoin;
+
+pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, value_and_grad, vjp};
+pub use adjoin_runtime::{Differentiable, Gradient, Linear};
+
+/// Gives its argument back, and makes it a constant for every derivative that is being taken.
+///
+/// ```
+/// use adjoin::{grad, stop_gradient};
+///
+/// assert_eq!(grad!(|x: f64| x * stop_gradient(x))(3.0), 3.0);
+/// ```
+#[inline(always)]
+pub fn stop_gradient<Value>(value: Value) -> Value {
+    value
+}
+
+/// What generated code names. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{__adjoin_has_answer as has_answer, __adjoin_unmarked as unmarked};
+    pub use adjoin_macros::{answered, member};
+    pub use adjoin_runtime::*;
+}
+
+/// The answer for a name that has no mark.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __adjoin_unmarked {
+    ([$next:ident $($rest:ident)*] [$($answers:tt)*] $job:tt) => {
+        $next! { [$($rest)*] [$($answers)* {}] $job }
+    };
+}
+
+/// Whether the only answer is a mark.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __adjoin_has_answer {
+    ([] [{}] $job:tt) => {
+        false
+    };
+    ([] $answers:tt $job:tt) => {
+        true
+    };
+}

@@ -1,1 +1,61 @@
-//! The procedural macros of adjoin.
+//! The procedural macros of adjoin. Use them through the `adjoin` crate.
+
+use adjoin_codegen::{self as codegen, Operator};
+use proc_macro::TokenStream;
+
+/// Makes a `fn`, an `impl`, a `trait` or everything in an inline `mod` differentiable. The item itself stays as it is.
+///
+/// A function's parameter can be marked `#[adjoin(constant)]`, which leaves it out of the gradient.
+#[proc_macro_attribute]
+pub fn differentiable(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    codegen::differentiable(arguments.into(), item.into()).into()
+}
+
+/// Lets a struct or an enum hold differentiated values, and gives it a gradient with the same field names.
+///
+/// A field can be marked `#[adjoin(constant)]`, which makes its part of the gradient `()`.
+#[proc_macro_derive(Differentiable, attributes(adjoin))]
+pub fn derive_differentiable(definition: TokenStream) -> TokenStream {
+    codegen::derive(definition.into()).into()
+}
+
+/// `grad!(f)(args)` is the gradient of a marked function or a closure.
+///
+/// It is bare if one parameter holds floats, and a tuple if several do. A closure's captures are constant.
+#[proc_macro]
+pub fn grad(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::Grad, subject.into()).into()
+}
+
+/// `value_and_grad!(f)(args)` is the value and the gradient, as [`grad!`] gives it.
+#[proc_macro]
+pub fn value_and_grad(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::ValueAndGrad, subject.into()).into()
+}
+
+/// `grad_into!(f)(args, &mut gradient)` overwrites `gradient`, reusing its memory, and is the value.
+#[proc_macro]
+pub fn grad_into(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::GradInto, subject.into()).into()
+}
+
+/// `vjp!(f)(args)` is `(y, back)`, for a result of any type. `back(dy)` is `dy` times the Jacobian, in the type of the
+/// gradient, and can be called many times.
+#[proc_macro]
+pub fn vjp(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::Vjp, subject.into()).into()
+}
+
+/// Marks an item of a marked module or function.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn member(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    codegen::member(arguments.into(), item.into()).into()
+}
+
+/// The second stage of every macro, once rustc has told which names are marked.
+#[doc(hidden)]
+#[proc_macro]
+pub fn answered(input: TokenStream) -> TokenStream {
+    codegen::answered(input.into()).into()
+}

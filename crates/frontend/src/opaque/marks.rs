@@ -1,16 +1,25 @@
 //! What a marked item tells the code that uses it. A mark travels as tokens, in a macro that has the item's name.
 
+use super::Names;
+use super::syntax::{last_name, mentions_any};
+use super::types::{parameters, resists_conversion};
+use super::vocabulary::is_in;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Generics, LitBool, LitInt, Meta, Signature, Token};
+use syn::{
+    Attribute, Data, DeriveInput, Field, Generics, ItemTrait, LitBool, LitInt, LitStr, Signature, Token, TraitItem,
+    TraitItemFn, TypeParamBound,
+};
 
 /// The mark of an item.
 #[derive(Clone, Debug)]
 pub enum Mark {
     /// It has none.
     Absent,
+    /// A struct, an enum or a trait whose declaration is in sight and has no mark.
+    Plain,
     /// A function with a twin.
     Function(Box<MarkedFunction>),
     /// A type that derives `Differentiable`.
@@ -26,12 +35,14 @@ pub struct MarkedFunction {
     pub number: u64,
     /// The signature, with the aliases that its attribute could see spelled out.
     pub signature: Signature,
+    /// The text of the item, for kernels in other files to inline.
+    pub source: String,
 }
 
 /// A type that derives `Differentiable`.
 #[derive(Clone, Debug)]
 pub struct MarkedType {
-    /// Its parameters, without bounds.
+    /// Its parameters.
     pub generics: Generics,
     /// Whether its twin can be reached through the trait `Derived`. It cannot if a bound names a marked trait.
     pub is_projected: bool,
@@ -39,6 +50,44 @@ pub struct MarkedType {
     pub converts: bool,
     /// The names of its variants.
     pub variants: Vec<Ident>,
+    /// How many fields it has, if it is a struct.
+    pub field_count: Option<usize>,
+}
+
+impl MarkedType {
+    /// The mark of a struct or an enum.
+    pub fn of(definition: &DeriveInput) -> MarkedType {
+        let (variants, fields): (Vec<Ident>, Vec<&Field>) = match &definition.data {
+            Data::Struct(data) => (Vec::new(), data.fields.iter().collect()),
+            Data::Enum(data) => (
+                data.variants.iter().map(|variant| variant.ident.clone()).collect(),
+                data.variants.iter().flat_map(|variant| &variant.fields).collect(),
+            ),
+            Data::Union(_) => (Vec::new(), Vec::new()),
+        };
+        let mut names: Names = Names::default();
+        names.declare_generics(&definition.generics);
+        let (bare, _, _) = definition.generics.split_for_impl();
+        let is_opaque = |field: &&Field| resists_conversion(&field.ty) || mentions_any(&field.ty, &["mut"]);
+        MarkedType {
+            generics: syn::parse_quote!(#bare),
+            is_projected: !names.mentions_twin_parameter(&definition.generics),
+            converts: definition.generics.type_params().next().is_none() && !fields.iter().any(is_opaque),
+            field_count: matches!(definition.data, Data::Struct(_)).then_some(fields.len()),
+            variants,
+        }
+    }
+
+    /// What can be assumed of a type that nobody can be asked about.
+    pub fn assumed() -> MarkedType {
+        MarkedType {
+            generics: Generics::default(),
+            is_projected: true,
+            converts: true,
+            variants: Vec::new(),
+            field_count: None,
+        }
+    }
 }
 
 /// A trait with a twin.
@@ -48,16 +97,41 @@ pub struct MarkedTrait {
     pub has_object_entry: bool,
 }
 
+impl MarkedTrait {
+    /// The mark of a trait. It has the entry if it is sure to be usable as an object.
+    pub fn of(declared: &ItemTrait) -> MarkedTrait {
+        let is_dispatchable = |member: &TraitItem| {
+            let TraitItem::Fn(TraitItemFn { sig, .. }) = member else { return false };
+            let is_opaque = |syntax: &dyn ToTokens| mentions_any(&syntax, &["Self", "impl"]);
+            mentions_any(&sig.generics.where_clause, &["Sized"])
+                || (sig.receiver().is_some()
+                    && sig.generics.params.len() == sig.generics.lifetimes().count()
+                    && !is_opaque(&sig.output)
+                    && !parameters(sig).any(|parameter| is_opaque(&parameter.ty)))
+        };
+        let allows_objects = |bound: &TypeParamBound| match bound {
+            TypeParamBound::Trait(bound) => is_in(&["Debug", "Display", "Send", "Sync"], last_name(&bound.path)),
+            _ => false,
+        };
+        let has_object_entry: bool = declared.generics.params.is_empty()
+            && declared.generics.where_clause.is_none()
+            && declared.supertraits.iter().all(allows_objects)
+            && declared.items.iter().all(is_dispatchable);
+        MarkedTrait { has_object_entry }
+    }
+}
+
 impl ToTokens for Mark {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(match self {
             Mark::Absent => TokenStream::new(),
+            Mark::Plain => quote!(struct),
             Mark::Function(function) => {
-                let MarkedFunction { number, signature } = &**function;
-                quote!(#number #signature)
+                let MarkedFunction { number, signature, source } = &**function;
+                quote!(#number #source #signature)
             }
-            Mark::Type(MarkedType { generics, is_projected, converts, variants }) => {
-                quote!(type #generics #is_projected #converts #(#variants),*)
+            Mark::Type(MarkedType { generics, is_projected, converts, variants, field_count }) => {
+                quote!(type #generics #is_projected #converts #field_count #(#variants),*)
             }
             Mark::Trait(MarkedTrait { has_object_entry }) => quote!(trait #has_object_entry),
         });
@@ -69,15 +143,26 @@ impl Parse for Mark {
         let flag = || input.parse::<LitBool>().map(|flag| flag.value);
         Ok(if input.is_empty() {
             Mark::Absent
+        } else if input.parse::<Option<Token![struct]>>()?.is_some() {
+            Mark::Plain
         } else if input.parse::<Option<Token![type]>>()?.is_some() {
             let (generics, is_projected, converts) = (input.parse()?, flag()?, flag()?);
+            let field_count: Option<usize> =
+                input.parse::<Option<LitInt>>()?.map(|count| count.base10_parse()).transpose()?;
             let variants: Punctuated<Ident, Token![,]> = Punctuated::parse_terminated(input)?;
-            Mark::Type(MarkedType { generics, is_projected, converts, variants: variants.into_iter().collect() })
+            Mark::Type(MarkedType {
+                generics,
+                is_projected,
+                converts,
+                variants: variants.into_iter().collect(),
+                field_count,
+            })
         } else if input.parse::<Option<Token![trait]>>()?.is_some() {
             Mark::Trait(MarkedTrait { has_object_entry: flag()? })
         } else {
             let number: u64 = input.parse::<LitInt>()?.base10_parse()?;
-            Mark::Function(Box::new(MarkedFunction { number, signature: input.parse()? }))
+            let source: String = input.parse::<LitStr>()?.value();
+            Mark::Function(Box::new(MarkedFunction { number, source, signature: input.parse()? }))
         })
     }
 }
@@ -87,13 +172,18 @@ pub fn is_own_attribute(attribute: &Attribute) -> bool {
     attribute.path().is_ident("adjoin")
 }
 
-/// Whether there is an `#[adjoin(flag)]`.
-pub fn has_flag(attributes: &[Attribute], flag: &str) -> bool {
-    let is_flag = |meta: &Meta| matches!(meta, Meta::List(list) if list.tokens.to_string() == flag);
-    attributes.iter().any(|attribute| is_own_attribute(attribute) && is_flag(&attribute.meta))
+/// Whether some attribute's path ends in one of these names.
+pub fn has_attribute(attributes: &[Attribute], names: &[&str]) -> bool {
+    attributes.iter().any(|attribute| is_in(names, last_name(attribute.path())))
+}
+
+pub(super) fn derives_differentiable(attributes: &[Attribute]) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| attribute.path().is_ident("derive") && mentions_any(attribute, &["Differentiable"]))
 }
 
 /// Whether a field or a parameter is marked `#[adjoin(constant)]`.
 pub fn is_constant(attributes: &[Attribute]) -> bool {
-    has_flag(attributes, "constant")
+    attributes.iter().any(|attribute| is_own_attribute(attribute) && mentions_any(attribute, &["constant"]))
 }

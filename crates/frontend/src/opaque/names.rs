@@ -12,8 +12,8 @@ use syn::{Generics, Item, ItemType, Path, Type, TypeParamBound, UseTree, WherePr
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     marks: HashMap<String, Mark>,
-    imports: HashMap<String, Path>,
-    globs: Vec<Path>,
+    pub(super) imports: HashMap<String, Path>,
+    pub(super) globs: Vec<Path>,
     aliases: HashMap<String, ItemType>,
     /// The type and const parameters in scope, each with the traits that bound it.
     parameters: HashMap<String, Vec<Path>>,
@@ -177,14 +177,25 @@ impl Names {
         self.self_type = None;
     }
 
-    /// Whether the name is `Self` or a generic parameter.
+    /// Whether the name is a generic parameter, or `Self` inside a twin.
     pub fn is_parameter(&self, name: &Ident) -> bool {
-        name == "Self" || self.parameters.contains_key(&name.to_string())
+        (name == "Self" && !self.marks.contains_key("Self")) || self.parameters.contains_key(&name.to_string())
     }
 
     /// The traits that bound a generic parameter.
     pub fn bounds(&self, name: &Ident) -> &[Path] {
         self.parameters.get(&name.to_string()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the name is `Self` or a type parameter with a bound, either of which stands for a twin.
+    pub fn is_type_parameter(&self, name: &Ident) -> bool {
+        (name == "Self" && self.is_parameter(name)) || !self.bounds(name).is_empty()
+    }
+
+    /// The mark of `Self`, if it has a twin.
+    pub fn derived_self(&self) -> Option<&MarkedType> {
+        let Some(Type::Path(named)) = &self.self_type else { return None };
+        if let TypeMeaning::Derived(derived) = self.type_meaning(&named.path) { Some(derived) } else { None }
     }
 
     /// Whether the syntax names a type parameter that a marked trait bounds, so that only twins can stand for it.
@@ -233,6 +244,7 @@ impl Names {
         match self.mark(path) {
             _ if self.is_parameter(&path.segments[0].ident) => TypeMeaning::Parameter,
             Some(Mark::Type(derived)) => TypeMeaning::Derived(derived),
+            Some(Mark::Plain) => TypeMeaning::Unmarked,
             _ if is_in(words::FLOATS, name) => TypeMeaning::Float,
             _ if is_in(words::DISCRETE_TYPES, name) => TypeMeaning::Discrete,
             _ if is_in(words::CONTAINERS, name) => TypeMeaning::Container,
@@ -268,6 +280,7 @@ impl Names {
         if self.marked_trait(&head).is_some() {
             Meaning::OfTrait
         } else if last_name(&head) != "String"
+            && !matches!(self.mark(&head), Some(Mark::Plain))
             && [words::CONTAINERS, words::PRELUDE, words::LIBRARY_TRAITS, words::NUMBER_TRAITS].iter().any(is_generic)
         {
             Meaning::Generic

@@ -19,17 +19,39 @@ pub struct Questions {
     /// Each path, and whether it is only ever used as a value.
     paths: Vec<(Path, bool)>,
     imports: Vec<ItemUse>,
+    modules: Vec<syn::Ident>,
+}
+
+/// The questions about some code, and what it takes to ask them.
+pub struct Asked {
+    /// The paths to ask about.
+    pub paths: Vec<Path>,
+    /// The `use` declarations inside the code, which the paths may need.
+    pub imports: Vec<ItemUse>,
+    /// The names that longer paths start with.
+    pub modules: Vec<syn::Ident>,
+    /// The names in and around the code.
+    pub names: Names,
 }
 
 impl Questions {
     /// No questions yet, about code among these names.
     pub fn new(names: &Names) -> Questions {
         let (variables, local_items) = (BoundNames::default(), HashSet::new());
-        Questions { names: names.clone(), variables, local_items, paths: Vec::new(), imports: Vec::new() }
+        Questions {
+            names: names.clone(),
+            variables,
+            local_items,
+            paths: Vec::new(),
+            imports: Vec::new(),
+            modules: Vec::new(),
+        }
     }
 
-    /// The paths to ask about, and the `use` declarations inside the code that they may need.
-    pub fn finish(mut self) -> (Vec<Path>, Vec<ItemUse>) {
+    /// The questions that are open.
+    pub fn finish(mut self) -> Asked {
+        let starts = self.names.imported().into_iter().filter(|path| path.segments.len() > 1);
+        self.modules.extend(starts.map(|path| path.segments[0].ident.clone()));
         // An imported trait gives its methods without being named, and an imported variant hides its type.
         for import in self.names.imported().into_iter().cloned().collect::<Vec<Path>>() {
             self.ask_about_owner(&import, false);
@@ -37,7 +59,9 @@ impl Questions {
         let mut asked: HashSet<String> = HashSet::new();
         let is_open = |(path, is_value): &(Path, bool)| {
             let first = &path.segments[0].ident;
-            let is_known: bool = self.local_items.contains(&first.to_string())
+            let is_known: bool = self.names.mark(path).is_some()
+                || first == "Self"
+                || self.local_items.contains(&first.to_string())
                 || self.local_items.contains(&self.names.resolve(path).segments[0].ident.to_string())
                 || (*is_value && path.get_ident().is_some() && self.variables.0.contains(&first.to_string()))
                 || self.names.is_parameter(first)
@@ -53,7 +77,19 @@ impl Questions {
             syn::UseTree::Path(step) => !self.local_items.contains(&step.ident.to_string()) && step.ident != "Self",
             _ => true,
         };
-        (paths, self.imports.iter().filter(|import| is_outer(import)).cloned().collect())
+        let imports: Vec<ItemUse> = self.imports.iter().filter(|import| is_outer(import)).cloned().collect();
+        Asked { paths, imports, modules: self.modules, names: self.names }
+    }
+
+    /// Visits what an operator is applied to.
+    pub fn visit_subject(&mut self, mut subject: Expr) {
+        let mut variables: BoundNames = BoundNames(self.variables.0.clone());
+        variables.visit_expr(&subject);
+        Desugar::new(&self.names, variables).visit_expr_mut(&mut subject);
+        match super::syntax::bare(&subject) {
+            Expr::Path(function) => self.ask_about_value(function, true),
+            closure => self.visit_expr(closure),
+        }
     }
 
     /// Asks about the type in a path such as `shapes::Circle::new`.
@@ -106,6 +142,11 @@ impl Visit<'_> for Questions {
         self.names.declare(item);
     }
 
+    fn visit_path(&mut self, path: &Path) {
+        self.modules.extend((path.segments.len() > 1).then(|| path.segments[0].ident.clone()));
+        visit::visit_path(self, path);
+    }
+
     fn visit_generics(&mut self, generics: &syn::Generics) {
         self.names.declare_generics(generics);
         visit::visit_generics(self, generics);
@@ -130,13 +171,7 @@ impl Visit<'_> for Questions {
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }
             Expr::Macro(call) if Operator::of(&call.mac).is_some() => {
-                if let Ok(mut subject) = call.mac.parse_body::<Expr>() {
-                    Desugar::new(&self.names, BoundNames(self.variables.0.clone())).visit_expr_mut(&mut subject);
-                    match &subject {
-                        Expr::Path(function) => self.ask_about_value(function, true),
-                        closure => self.visit_expr(closure),
-                    }
-                }
+                call.mac.parse_body().into_iter().for_each(|subject| self.visit_subject(subject));
             }
             _ => {
                 if let Expr::Struct(literal) = expr {

@@ -9,7 +9,8 @@ mod operators;
 mod text;
 
 pub use element::{Cast, Element, Operand};
-pub(crate) use text::forget_formatting;
+pub use text::Printing;
+pub(crate) use text::{forget_formatting, note_formatting};
 
 use crate::Scalar;
 use std::fmt::{Debug, Display, LowerExp, UpperExp};

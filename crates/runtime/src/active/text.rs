@@ -12,15 +12,35 @@ thread_local! {
     static FORMATTED: Cell<bool> = const { Cell::new(false) };
 }
 
+pub(crate) fn note_formatting(is_differentiated: bool) {
+    FORMATTED.set(FORMATTED.get() || is_differentiated);
+}
+
 pub(crate) fn forget_formatting() {
     FORMATTED.set(false);
+}
+
+/// While this lives, formatted text goes to the terminal, from where it cannot come back.
+pub struct Printing(bool);
+
+impl Printing {
+    /// Starts to print.
+    pub fn start() -> Printing {
+        Printing(FORMATTED.get())
+    }
+}
+
+impl Drop for Printing {
+    fn drop(&mut self) {
+        FORMATTED.set(self.0);
+    }
 }
 
 macro_rules! formats {
     ($($format:ident)*) => {$(
         impl<Mode: Scalar, Float: Width> $format for Active<Mode, Float> {
             fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-                FORMATTED.set(FORMATTED.get() || !self.0.is_constant());
+                note_formatting(!self.0.is_constant());
                 $format::fmt(&self.primal(), formatter)
             }
         }

@@ -84,3 +84,54 @@ rungs! {
         &..
     }
 }
+
+/// Implements for a twin the traits that only look at a value, where its plain type has them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! inspected_traits {
+    ($parameters:tt $mode:ident, $twin:ty) => {
+        $crate::inspected_traits! { @each $parameters $mode, $twin;
+            [::core::cmp::Eq] {}
+            [::core::cmp::PartialEq] {
+                #[inline]
+                fn eq(&self, other: &Self) -> bool {
+                    $crate::convert::inspect::<$mode, Self>(self) == $crate::convert::inspect::<$mode, Self>(other)
+                }
+            }
+            [::core::cmp::PartialOrd] {
+                #[inline]
+                fn partial_cmp(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
+                    let [this, other] = [self, other].map($crate::convert::inspect::<$mode, Self>);
+                    ::core::cmp::PartialOrd::partial_cmp(&this, &other)
+                }
+            }
+            [::core::cmp::Ord] {
+                #[inline]
+                fn cmp(&self, other: &Self) -> ::core::cmp::Ordering {
+                    let [this, other] = [self, other].map($crate::convert::inspect::<$mode, Self>);
+                    ::core::cmp::Ord::cmp(&this, &other)
+                }
+            }
+            [::core::hash::Hash] {
+                fn hash<__Hasher: ::core::hash::Hasher>(&self, hasher: &mut __Hasher) {
+                    ::core::hash::Hash::hash(&$crate::convert::inspect::<$mode, Self>(self), hasher);
+                }
+            }
+            [::core::fmt::Display] {
+                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::fmt::Display::fmt(&$crate::convert::as_text::<$mode, Self>(self), formatter)
+                }
+            }
+            [::std::error::Error, ::core::fmt::Debug] {}
+        }
+    };
+    (@each $parameters:tt $mode:ident, $twin:ty; $($traits:tt $body:tt)*) => {
+        $($crate::inspected_traits! { @one $parameters $mode, $twin; $traits $body })*
+    };
+    (@one [$($parameters:tt)*] $mode:ident, $twin:ty; [$name:path $(, $needed:path)?] $body:tt) => {
+        impl<$($parameters)*> $name for $twin
+        where
+            Self: $crate::convert::Convert<$mode, Plain: $name> $(+ $needed)?,
+        $body
+    };
+}

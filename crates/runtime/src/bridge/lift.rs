@@ -18,6 +18,12 @@ impl<Value> Deref for Held<Value> {
     }
 }
 
+/// A reference to the twin of a constant, which lasts as long as the derivative, as the constant's own would.
+#[inline]
+pub fn kept<'kept, Value>(value: Value) -> &'kept Value {
+    crate::convert::arena::keep(value)
+}
+
 /// An iterator whose items are lifted as they come.
 #[derive(Clone, Debug)]
 pub struct Lifted<Mode, Items>(Items, PhantomData<Mode>);
@@ -134,6 +140,22 @@ macro_rules! lifts {
 
 lifts!("The value with every float active." lift Element);
 lifts!("Like `lift`, but a reference to a plain float gives the float." operand Operand);
+
+rungs! {
+    "The operand of `?`, with a twin for its error."
+    Rung0 [Value, Error: Settled<TwinSide>] (Result<Value, Error>, ())
+    pub fn lift_error(&self, result: Result<Value, Error>) -> Result<Value, Error> {
+        result
+    }
+    Rung1 [Value, Error: Convert<Mode>] (Result<Value, Error>, ())
+    pub fn lift_error(&self, result: Result<Value, Error>) -> Result<Value, Error::Twin> {
+        result.map_err(Error::into_twin)
+    }
+    Rung10 [Value] (Value, ())
+    pub fn lift_error(&self, value: Value) -> Value {
+        value
+    }
+}
 
 /// A plain parameter that a twin's argument can be turned back into.
 pub trait PlainInput<Mode: Scalar>: Convert<Mode, Twin: Convert<Mode, Plain = Self>> + 'static {}

@@ -8,13 +8,16 @@ mod fields;
 mod lift;
 mod lower;
 mod names;
+mod object;
 
-pub use lift::{Held, Lifted};
+pub use crate::active::Printing;
+pub use lift::{Held, Lifted, kept};
 pub use lower::{Escapes, FromActive, Lent, returned};
 pub use names::{
     Derived, Erase, Id, IsConvertible, IsDifferentiable, Named, Names, Otherwise, Select, SelectGradient, SelectTwin,
-    Using,
+    TwinOf, Using,
 };
+pub use object::{Request, plain_object};
 
 use std::marker::PhantomData;
 use std::ops::Deref;

@@ -19,6 +19,9 @@ pub trait Derived {
     type Twin<Mode: Scalar>;
 }
 
+/// The twin of a type that derives `Differentiable`.
+pub type TwinOf<Plain, Mode> = <Plain as Derived>::Twin<Mode>;
+
 /// A question about a type, whose constants are true where it meets their bounds and [`Otherwise`] false.
 pub struct Named<Value: ?Sized>(PhantomData<Value>);
 
@@ -27,7 +30,7 @@ impl<Value: Convert<f64>> Named<Value> {
     pub const CONVERTS: bool = true;
 }
 
-impl<Value: Differentiable + ?Sized> Named<Value> {
+impl<Value: Differentiable + Convert<f64>> Named<Value> {
     /// Whether the type has a gradient.
     pub const VARIES: bool = true;
 }

@@ -140,6 +140,13 @@ pub fn inspect<Mode: Scalar, Value: Convert<Mode>>(value: &Value) -> Value::Plai
     Lowering::run(value, Purpose::Inspection).0
 }
 
+/// The plain copy of a twin, to format. Text cannot be parsed after that, if a derivative was dropped.
+pub fn as_text<Mode: Scalar, Value: Convert<Mode>>(value: &Value) -> Value::Plain {
+    let (plain, dropped_derivative): (Value::Plain, bool) = Lowering::run(value, Purpose::Inspection);
+    crate::active::note_formatting(dropped_derivative);
+    plain
+}
+
 macro_rules! floats {
     ($([$($generics:tt)*] $source:ty => $float:ty;)*) => {$(
         impl<Mode: Scalar, $($generics)*> Convert<Mode> for $source {

@@ -1,14 +1,30 @@
 //! Gathers the arguments that hold floats: bare if there is one, and in a tuple if there are several.
 
-use crate::Scalar;
 use crate::bridge::rungs;
 use crate::convert::{Convert, Leaves, Mapping, PlainSide, Settled, TwinSide, with_tuples};
+use crate::{Differentiable, Scalar};
 
 /// An argument that is differentiated.
 pub struct Part<Argument>(pub Argument);
 
 /// An argument that holds no floats, or whose type does not derive `Differentiable`.
 pub struct NoPart;
+
+impl<Argument> Part<Argument> {
+    /// Whether the argument is differentiated.
+    #[inline]
+    pub fn is_varied(&self) -> bool {
+        true
+    }
+}
+
+impl NoPart {
+    /// Whether the argument is differentiated.
+    #[inline]
+    pub fn is_varied(&self) -> bool {
+        false
+    }
+}
 
 /// Adds an argument to a tuple of them.
 #[diagnostic::on_unimplemented(message = "adjoin: more than 12 parameters hold floats: gather some in a tuple")]
@@ -83,7 +99,7 @@ rungs! {
     pub fn part(&self, _: &Argument) -> NoPart {
         NoPart
     }
-    Rung1 [Argument: Convert<Mode>] (Argument, ())
+    Rung1 [Argument: Convert<Mode> + Differentiable] (Argument, ())
     pub fn part<'call>(&self, argument: &'call Argument) -> Part<&'call Argument> {
         Part(argument)
     }

@@ -12,6 +12,7 @@ mod inputs;
 mod level;
 mod loss;
 mod matrices;
+mod padded;
 mod products;
 
 pub use form::{Compression, Dense, FewDirections, Form};
@@ -19,6 +20,7 @@ pub use inputs::{Append, Inputs, NoPart, Part};
 pub use level::{Level, Point, Top, Within, WithinTwice};
 pub use loss::{Destination, Loss, Outcome};
 pub use matrices::{hessian, jacobian, jacobian_forward};
+pub use padded::Padded;
 pub use products::{hvp, jvp};
 
 use crate::convert::arena::Scope;

@@ -39,7 +39,7 @@ impl<'ast> Analysis<'ast> {
         self.results.insert(address(expr), results);
         if let Some(ty) = declared_result(&closure.output) {
             value.is_open = false;
-            if !value.flow.is_plain() || mentions(ty, |name| name == "Self" || !self.names.bounds(name).is_empty()) {
+            if !value.flow.is_plain() || mentions(ty, |name| self.names.is_type_parameter(name)) {
                 value.flow = self.want_results(expr, closure);
             }
         }
@@ -72,7 +72,7 @@ impl<'ast> Analysis<'ast> {
 
     /// Visits a closure that is a value. As a twin, its parameters without a type have the flow `inferred`.
     pub(super) fn visit_closure_value(&mut self, expr: &Expr, closure: &'ast ExprClosure, inferred: Flow) -> Value {
-        let is_type_parameter = |name: &syn::Ident| name == "Self" || !self.names.bounds(name).is_empty();
+        let is_type_parameter = |name: &syn::Ident| self.names.is_type_parameter(name);
         let is_twin: bool = self.promoted.contains(&address(expr)) || mentions(&closure.inputs, is_type_parameter);
         let result: Value = self.visit_body(expr, closure, |analysis| {
             for parameter in &closure.inputs {

@@ -118,6 +118,10 @@ impl<'ast> Analysis<'ast> {
             Expr::Macro(call) => {
                 let active: Vec<(Ident, bool)> = self.mentioned_variables(&call.mac);
                 let is_operator: bool = Operator::of(&call.mac).is_some();
+                // Only the twin's own types can be raised to the operator's mode.
+                for (name, _) in active.iter().filter(|_| is_operator) {
+                    self.look_up(name).inspect(|&index| self.promote(index, false));
+                }
                 let flow: Flow = if is_operator {
                     Flow::Named
                 } else if active.is_empty() {
@@ -137,7 +141,12 @@ impl<'ast> Analysis<'ast> {
             }
             _ => self.visit_control(expr),
         };
-        self.node(expr).value = value.clone();
+        let is_variable_part: bool = match bare(expr) {
+            Expr::Field(field) => self.node(&field.base).is_variable_part,
+            _ => self.variable(expr).is_some(),
+        };
+        let node: &mut super::Node = self.node(expr);
+        (node.value, node.is_variable_part) = (value.clone(), is_variable_part);
         value
     }
 
@@ -266,7 +275,7 @@ impl<'ast> Analysis<'ast> {
 
     /// Whether a path starts from `Self` or a type parameter, or has one as an argument. Such a path names a twin.
     pub(super) fn is_of_parameter(&self, named: &ExprPath) -> bool {
-        let is_type_parameter = |name: &Ident| name == "Self" || !self.names.bounds(name).is_empty();
+        let is_type_parameter = |name: &Ident| self.names.is_type_parameter(name);
         matches!(self.names.meaning(&named.path, false), Meaning::OfParameter)
             || (named.path.get_ident().is_none() && mentions(named, is_type_parameter))
     }
@@ -365,7 +374,7 @@ impl<'ast> Analysis<'ast> {
                 type that does not derive `Differentiable`: derive it, or wrap the value in `stop_gradient`"
                 .to_owned();
             if !value.flow.is_plain() && self.has_pass(stored) {
-                self.node(place).guard = Some(Guard { refusal, may_write: true });
+                self.node(stored).store_guard = Some(Guard { refusal, may_write: true });
             }
         }
     }

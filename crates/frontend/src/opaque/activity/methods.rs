@@ -292,7 +292,7 @@ impl<'ast> Analysis<'ast> {
     fn visit_converting(&mut self, expr: &'ast Expr, call: &'ast ExprMethodCall, receiver: &Value) -> Value {
         let item: Flow = if receiver.flow.is_plain() { receiver.flow.clone() } else { Flow::Mixed };
         call.args.iter().for_each(|test| drop(self.visit_argument(call, test, &[item.clone().into()])));
-        let is_type_parameter = |name: &syn::Ident| name == "Self" || !self.names.bounds(name).is_empty();
+        let is_type_parameter = |name: &syn::Ident| self.names.is_type_parameter(name);
         let is_plain: bool = receiver.flow.is_plain() && !mentions(&call.turbofish, is_type_parameter);
         let declared: Option<Flow> = match call.turbofish.as_ref().and_then(|turbofish| turbofish.args.first()) {
             Some(GenericArgument::Type(ty)) => Some(flow_of(ty)),

@@ -102,21 +102,16 @@ pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing],
     })
 }
 
-/// Plans the twin of an operator's closure. Those parameters are plain that are not `varied`.
+/// Plans the twin of an operator's closure.
 ///
 /// Inside another twin, `active_captures` names the variables around it that are active there.
 ///
 /// # Errors
 /// If the closure has something that cannot be differentiated.
-pub fn plan_closure(
-    names: &Names,
-    closure: &ExprClosure,
-    varied: &[bool],
-    active_captures: &HashSet<String>,
-) -> syn::Result<Plan> {
+pub fn plan_closure(names: &Names, closure: &ExprClosure, active_captures: &HashSet<String>) -> syn::Result<Plan> {
     Analysis::run(names, Some(active_captures), &closure.output, |analysis| {
-        for (input, _) in closure.inputs.iter().zip(varied).filter(|(_, varied)| **varied) {
-            analysis.bind_twin_parameter(input, Flow::Twin);
+        for input in &closure.inputs {
+            analysis.bind_twin_parameter(input, Flow::Named);
         }
         analysis.visit(&closure.body);
         Some(&*closure.body)

@@ -46,6 +46,8 @@ pub struct Guard {
 pub struct Node {
     pub(super) value: Value,
     pub(super) variable: Option<usize>,
+    /// Whether it is a variable or a field of one, which can be named twice.
+    pub is_variable_part: bool,
     /// Whether the names and types in its own syntax are those of twins.
     pub is_twin: bool,
     /// Whether it is a reference to a constant, which must outlive the statement as the original does.
@@ -54,8 +56,10 @@ pub struct Node {
     pub is_converted_capture: bool,
     /// The conversion of its value.
     pub crossing: Option<Crossing>,
-    /// The check around it. In an assignment, the check goes around the right side.
+    /// The check around it, inside the conversion.
     pub guard: Option<Guard>,
+    /// The check around its conversion, if it is stored in a place that may be plain.
+    pub store_guard: Option<Guard>,
     /// For an operator, the variables that it may capture and that are not plain, and whether each is converted.
     pub active_variables: Vec<(Ident, bool)>,
 }

@@ -305,7 +305,7 @@ impl<'ast> Analysis<'ast> {
         }
         let is_promoted: bool = bindings(pattern).iter().any(|&binding| self.promoted.contains(&address(binding)));
         if let Some(ty) = annotation {
-            let is_generic: bool = mentions(ty, |name| name == "Self" || !self.names.bounds(name).is_empty());
+            let is_generic: bool = mentions(ty, |name| self.names.is_type_parameter(name));
             let is_twin: bool = is_promoted || is_generic || !value.flow.is_plain();
             let stays_in_place: bool = !is_promoted && !value.is_open && passing_of(ty) == Passing::Table;
             let flow: Flow = if !is_twin {

@@ -1,0 +1,252 @@
+//! `#[derive(Differentiable)]`: a twin beside the type, the conversions between them, and a gradient.
+
+mod convert;
+mod forward;
+mod gradient;
+
+use crate::ask::leave_mark;
+use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter, twin_name};
+use crate::twin::{self, Types};
+use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
+use adjoin_frontend::opaque::syntax::{mentions, mentions_any};
+use adjoin_frontend::opaque::{Mark, MarkedType, Names, Surroundings};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::collections::HashMap;
+use syn::visit_mut::VisitMut;
+use syn::{Data, DeriveInput, Error, Field, Fields, GenericParam, Generics, Type, TypeParamBound, parse_quote};
+
+/// A struct or an enum, with what the parts of the derive share.
+struct Derived {
+    /// The definition, with aliases and `Self` spelled out in its fields.
+    plain: DeriveInput,
+    twin: DeriveInput,
+    names: Names,
+    mark: MarkedType,
+    /// Whether the user asked for the derive. A twin that is only implied has no gradient.
+    is_explicit: bool,
+}
+
+/// One field of a struct or a variant.
+struct Member<'ast> {
+    /// Its position among the fields of all variants.
+    number: usize,
+    field: &'ast Field,
+    binding: Ident,
+}
+
+/// The struct, or one variant.
+struct Variant<'ast> {
+    name: Option<&'ast Ident>,
+    fields: &'ast Fields,
+    members: Vec<Member<'ast>>,
+}
+
+impl Variant<'_> {
+    /// A pattern or a literal of the type `owner`, with these parts.
+    fn with(&self, owner: &Ident, parts: impl IntoIterator<Item: ToTokens>) -> TokenStream {
+        let (name, members, parts) = (self.name.into_iter(), self.fields.members(), parts.into_iter());
+        quote!(#owner #(::#name)* { #(#members: #parts,)* })
+    }
+
+    /// The pattern that binds each field.
+    fn pattern(&self, owner: &Ident) -> TokenStream {
+        self.pattern_of(owner, self.members.iter().map(|member| &member.binding))
+    }
+
+    fn pattern_of(&self, owner: &Ident, bindings: impl IntoIterator<Item: ToTokens>) -> TokenStream {
+        let (name, members, bindings) = (self.name.into_iter(), self.fields.members(), bindings.into_iter());
+        quote!(#owner #(::#name)* { #(#members: #bindings,)* .. })
+    }
+}
+
+fn variants(definition: &DeriveInput) -> Vec<Variant<'_>> {
+    let named: Vec<(Option<&Ident>, &Fields)> = match &definition.data {
+        Data::Struct(data) => vec![(None, &data.fields)],
+        Data::Enum(data) => data.variants.iter().map(|variant| (Some(&variant.ident), &variant.fields)).collect(),
+        Data::Union(_) => Vec::new(),
+    };
+    let mut numbers = 0..;
+    let mut variants: Vec<Variant> = Vec::new();
+    for (name, fields) in named {
+        let member = |(field, number)| Member { number, field, binding: hidden(&format!("field{number}")) };
+        variants.push(Variant { name, fields, members: fields.iter().zip(&mut numbers).map(member).collect() });
+    }
+    variants
+}
+
+fn fields_mut(definition: &mut DeriveInput) -> Vec<&mut Field> {
+    match &mut definition.data {
+        Data::Struct(data) => data.fields.iter_mut().collect(),
+        Data::Enum(data) => data.variants.iter_mut().flat_map(|variant| &mut variant.fields).collect(),
+        Data::Union(_) => Vec::new(),
+    }
+}
+
+/// The definition under another name, without attributes and discriminants.
+fn stripped(definition: &DeriveInput, ident: Ident) -> DeriveInput {
+    let mut copy: DeriveInput = DeriveInput { attrs: Vec::new(), ident, ..definition.clone() };
+    fields_mut(&mut copy).into_iter().for_each(|field| field.attrs.clear());
+    if let Data::Enum(data) = &mut copy.data {
+        data.variants.iter_mut().for_each(|variant| (variant.attrs, variant.discriminant) = (Vec::new(), None));
+    }
+    copy
+}
+
+fn surroundings_of(definition: &DeriveInput) -> Surroundings {
+    Surroundings::around(&DeriveInput { attrs: Vec::new(), ..definition.clone() }, Span::call_site())
+}
+
+/// Expands the derive.
+pub(crate) fn explicit(definition: DeriveInput) -> syn::Result<TokenStream> {
+    let surroundings: Surroundings = surroundings_of(&definition);
+    Ok(Derived::new(definition, &surroundings, true)?.print())
+}
+
+/// The twin of a type that has marked methods and no derive.
+pub(crate) fn implied(definition: DeriveInput, surroundings: &Surroundings) -> syn::Result<TokenStream> {
+    Ok(Derived::new(definition, surroundings, false)?.print())
+}
+
+/// [`implied`] for a type that was read from the source file.
+pub(crate) fn implied_by_file(definition: DeriveInput) -> syn::Result<TokenStream> {
+    let surroundings: Surroundings = surroundings_of(&definition);
+    implied(definition, &surroundings)
+}
+
+impl Derived {
+    fn new(mut plain: DeriveInput, surroundings: &Surroundings, is_explicit: bool) -> syn::Result<Derived> {
+        if matches!(plain.data, Data::Union(_)) {
+            return Err(Error::new_spanned(&plain.ident, "adjoin: a union is not differentiable: use an enum"));
+        }
+        let mut names: Names = surroundings.names();
+        names.declare_generics(&plain.generics);
+        let (name, (_, arguments, _)) = (&plain.ident, plain.generics.split_for_impl());
+        let own: HashMap<String, TokenStream> = HashMap::from([("Self".to_owned(), quote!(#name #arguments))]);
+        for field in fields_mut(&mut plain) {
+            twin::check_attributes(&field.attrs)?;
+            field.ty = syn::parse2(substitute(field.ty.to_token_stream(), &own))?;
+            Desugar::new(&names, BoundNames::default()).visit_type_mut(&mut field.ty);
+        }
+        let mark: MarkedType = MarkedType::of(&plain);
+        names.set_mark(&plain.ident.clone().into(), Mark::Type(MarkedType { is_projected: false, ..mark.clone() }));
+        let twin: DeriveInput = stripped(&plain, twin_name(&plain.ident));
+        let mut derived: Derived = Derived { plain, twin, names, mark, is_explicit };
+        derived.shape_twin();
+        Ok(derived)
+    }
+
+    /// Whether a field names a type that is associated with a parameter, and so needs the parameter's bounds.
+    fn needs_bounds(&self) -> bool {
+        let is_associated = |text: &str| {
+            self.plain.generics.type_params().any(|parameter| {
+                [format!(" {} :: ", parameter.ident), format!("< {} as ", parameter.ident)]
+                    .iter()
+                    .any(|start| text.contains(start))
+            })
+        };
+        let members = variants(&self.plain).into_iter().flat_map(|variant| variant.members);
+        members
+            .map(|member| format!(" {}", member.field.ty.to_token_stream()))
+            .any(|text| is_associated(&text.replace("<", "< ").replace("  ", " ")))
+    }
+
+    fn shape_twin(&mut self) {
+        let (mode, needs_bounds): (Ident, bool) = (mode_parameter(), self.needs_bounds());
+        let generics: &mut Generics = &mut self.twin.generics;
+        if !needs_bounds {
+            // Without bounds, the twin takes its arguments in any mode.
+            let is_kept =
+                |bound: &TypeParamBound| !matches!(bound, TypeParamBound::Trait(_)) || mentions_any(bound, &["Sized"]);
+            generics.where_clause = None;
+            generics.type_params_mut().for_each(|parameter| {
+                parameter.bounds = parameter.bounds.iter().filter(|bound| is_kept(bound)).cloned().collect()
+            });
+        }
+        let mut types: Types = Types::new(&self.names, &mode);
+        types.visit_generics_mut(generics);
+        twin::add_mode(generics);
+        let own_name: Ident = self.twin.ident.clone();
+        let mut fields: Vec<&mut Field> = fields_mut(&mut self.twin);
+        fields.iter_mut().for_each(|field| types.visit_type_mut(&mut field.ty));
+        let is_recursive = |ty: &Type| mentions(ty, |name| *name == own_name);
+        if fields.iter().any(|field| !is_recursive(&field.ty) && mentions(&field.ty, |name| *name == mode)) {
+            return;
+        }
+        // The mode has to be used. A projection would make the lifetimes of its field invariant.
+        fields.sort_by_key(|field| field.ty.to_token_stream().to_string().contains('\''));
+        if let Some(Field { ty, .. }) = fields.first_mut() {
+            *ty = parse_quote!(#Runtime::bridge::Using<#mode, #ty>);
+            return;
+        }
+        match &mut self.twin.data {
+            Data::Enum(data) => data
+                .variants
+                .push(parse_quote!(__Mode(::core::convert::Infallible, ::core::marker::PhantomData<#mode>))),
+            Data::Struct(data) => {
+                data.fields = Fields::Named(parse_quote!({ pub __mode: ::core::marker::PhantomData<#mode> }))
+            }
+            Data::Union(_) => {}
+        }
+    }
+
+    /// The type's arguments, with `argument` for each type parameter and the mode first if there is one.
+    fn arguments(&self, mode: Option<&TokenStream>, argument: impl Fn(&Ident) -> TokenStream) -> TokenStream {
+        let lifetimes = self.plain.generics.lifetimes().map(|parameter| &parameter.lifetime);
+        let others = self.plain.generics.params.iter().filter_map(|parameter| match parameter {
+            GenericParam::Lifetime(_) => None,
+            GenericParam::Type(parameter) => Some(argument(&parameter.ident)),
+            GenericParam::Const(parameter) => Some(parameter.ident.to_token_stream()),
+        });
+        let mode = mode.into_iter();
+        quote!(<#(#lifetimes,)* #(#mode,)* #(#others),*>)
+    }
+
+    fn plain_type(&self) -> TokenStream {
+        let (name, (_, arguments, _)) = (&self.plain.ident, self.plain.generics.split_for_impl());
+        quote!(#name #arguments)
+    }
+
+    fn twin_type(&self) -> TokenStream {
+        let (name, (_, arguments, _)) = (&self.twin.ident, self.twin.generics.split_for_impl());
+        quote!(#name #arguments)
+    }
+
+    /// A `match` on a value of the type `source`, which builds a `target` of what `part` makes of each field.
+    fn rebuild(
+        &self,
+        value: TokenStream,
+        source: &Ident,
+        target: &Ident,
+        part: impl Fn(&Member) -> TokenStream,
+    ) -> TokenStream {
+        let is_hollow: bool = *target == self.twin.ident && self.mark.field_count == Some(0);
+        let arms = variants(&self.plain).into_iter().map(|variant| {
+            let pattern: TokenStream = variant.pattern(source);
+            let built: TokenStream = variant.with(target, variant.members.iter().map(&part));
+            if is_hollow {
+                quote!(_ => #target { __mode: ::core::marker::PhantomData },)
+            } else {
+                quote!(#pattern => #built,)
+            }
+        });
+        quote!(match #value { #(#arms)* _ => ::core::unreachable!() })
+    }
+
+    fn print(&self) -> TokenStream {
+        let mark: TokenStream = leave_mark(&self.plain.vis, &self.plain.ident, &Mark::Type(self.mark.clone()));
+        let (twin, forwarded, flags) = (&self.twin, self.forwarded_traits(), self.varied_flags());
+        let conversions: Option<TokenStream> = (!self.needs_bounds()).then(|| self.conversions());
+        let gradient: Option<TokenStream> = (self.is_explicit && !self.needs_bounds()).then(|| self.gradient());
+        let projection: Option<TokenStream> = self.mark.is_projected.then(|| {
+            let (parameters, _, bounds) = self.plain.generics.split_for_impl();
+            let (plain, twin, mode) = (self.plain_type(), self.twin_type(), mode_parameter());
+            quote!(impl #parameters #Runtime::bridge::Derived for #plain #bounds { type Twin<#mode: #Runtime::Scalar> = #twin; })
+        });
+        quote! {
+            #mark
+            #Unlinted #[doc(hidden)] #twin
+            #Unlinted const _: () = { #projection #flags #conversions #forwarded #gradient };
+        }
+    }
+}

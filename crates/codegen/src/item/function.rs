@@ -1,0 +1,129 @@
+//! A marked function. Its twin and its entry `gradient` belong to a hidden type, which its number names.
+
+use super::plain;
+use crate::ask::{Job, ask, leave_mark};
+use crate::operator;
+use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter};
+use crate::twin::{self, Types};
+use adjoin_frontend::opaque::desugar::{BoundNames, Desugar};
+use adjoin_frontend::opaque::questions::Questions;
+use adjoin_frontend::opaque::syntax::mentions;
+use adjoin_frontend::opaque::types::flow_of;
+use adjoin_frontend::opaque::types::{is_numeric, is_varied, parameters, resists_conversion, table_leaves};
+use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Surroundings};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
+use syn::{Block, Error, FnArg, ItemFn, Signature, Type, parse_quote};
+
+/// The mark of a function.
+pub(crate) fn mark_of(function: &ItemFn, number: u64, names: &Names) -> MarkedFunction {
+    let mut names: Names = names.clone();
+    names.declare_generics(&function.sig.generics);
+    let mut signature: Signature = function.sig.clone();
+    Desugar::new(&names, BoundNames::default()).visit_signature_mut(&mut signature);
+    MarkedFunction { number, signature, source: function.to_token_stream().to_string() }
+}
+
+/// The hidden type that holds the twin of a function.
+pub(crate) fn companion(function: &MarkedFunction) -> TokenStream {
+    let number: u64 = function.number;
+    quote!(<#Runtime::bridge::Id<#number> as #Runtime::bridge::Names<_>>::Companion)
+}
+
+/// The function, its mark, and the questions that lead to its twin.
+pub(super) fn expand(function: ItemFn, number: u64, surroundings: &Surroundings) -> syn::Result<TokenStream> {
+    if function.sig.receiver().is_some() || mentions(&function.sig, |name| name == "Self") {
+        let message: &str = "adjoin: a method cannot be marked alone: put `#[adjoin::differentiable]` on its `impl`";
+        return Err(Error::new_spanned(&function.sig.ident, message));
+    }
+    twin::check_parameters(&function.sig, true)?;
+    let names: Names = surroundings.names();
+    let mark: Mark = Mark::Function(Box::new(mark_of(&function, number, &names)));
+    let mark: TokenStream = leave_mark(&function.vis, &function.sig.ident, &mark);
+    let mut questions: Questions = Questions::new(&names);
+    let (signature, body): (Signature, Block) = twin::desugared(&names, &function.sig, &function.block);
+    questions.visit_signature(&signature);
+    questions.visit_block(&body);
+    let twin: TokenStream = ask(questions, surroundings, &Job::Function(number, function.clone()));
+    let function: TokenStream = plain(function.into());
+    Ok(quote!(#function #mark #Unlinted const _: () = #twin;))
+}
+
+/// The signature with each parameter bound to a name, and the names.
+fn with_named_parameters(signature: &Signature) -> (Signature, Vec<Ident>) {
+    let mut signature: Signature = signature.clone();
+    let arguments: Vec<Ident> = (0..signature.inputs.len()).map(|index| hidden(&format!("argument{index}"))).collect();
+    for (input, name) in signature.inputs.iter_mut().zip(&arguments) {
+        if let FnArg::Typed(parameter) = input {
+            *parameter.pat = parse_quote!(#name);
+        }
+    }
+    (signature, arguments)
+}
+
+/// Whether no float goes in and the result converts, so that the twin can call the function itself.
+fn is_source_of_constants(function: &MarkedFunction, names: &Names) -> bool {
+    let converts = |result: &Type| {
+        let is_opaque =
+            |name: &Ident| matches!(names.mark(&name.clone().into()), Some(Mark::Type(derived)) if !derived.converts);
+        !resists_conversion(result)
+            && !mentions(result, is_opaque)
+            && (is_numeric(result) || table_leaves(result).len() == 1)
+    };
+    function.signature.generics.params.is_empty()
+        && function.signature.unsafety.is_none()
+        && parameters(&function.signature).all(|parameter| flow_of(&parameter.ty).is_discrete())
+        && function.result().is_none_or(converts)
+}
+
+/// Prints the hidden type.
+pub(crate) fn print(
+    number: u64,
+    function: &ItemFn,
+    names: Names,
+    surroundings: &Surroundings,
+) -> syn::Result<TokenStream> {
+    let mark: MarkedFunction = mark_of(function, number, &names);
+    let (mut signature, body): (Signature, Block) = if is_source_of_constants(&mark, &names) {
+        let (name, (signature, arguments)) = (&function.sig.ident, with_named_parameters(&function.sig));
+        twin::function(&names, surroundings, &signature, &parse_quote!({ #name(#(#arguments),*) }), &[])
+    } else {
+        twin::function(&names, surroundings, &function.sig, &function.block, &mark.passings())
+    };
+    signature.ident = Ident::new("twin", function.sig.ident.span());
+    twin::add_mode(&mut signature.generics);
+    let attributes: TokenStream = twin::attributes(&function.attrs);
+    let entry: Option<TokenStream> = mark.has_gradient_entry().then(|| gradient_entry(&mark, &names));
+    let imports: TokenStream = Types::new(&names, mode_parameter()).twin_trait_imports();
+    Ok(quote! {
+        #imports
+        pub struct __Companion;
+        impl #Runtime::bridge::Names<__Companion> for #Runtime::bridge::Id<#number> {
+            type Companion = __Companion;
+        }
+        impl __Companion {
+            #attributes pub #signature #body
+            #entry
+        }
+    })
+}
+
+/// `fn gradient(arguments.., &mut gradient) -> f64`, which overwrites the gradient, whatever its shape was.
+fn gradient_entry(function: &MarkedFunction, names: &Names) -> TokenStream {
+    let (signature, arguments): (Signature, Vec<Ident>) = with_named_parameters(&function.signature);
+    let types = parameters(&signature).map(|parameter| &parameter.ty);
+    let varied = parameters(&signature)
+        .filter(|parameter| is_varied(parameter))
+        .map(|parameter| twin::with_static_lifetimes(&parameter.ty));
+    let (generics, _, bounds) = signature.generics.split_for_impl();
+    let gradient: Ident = hidden("gradient");
+    let taped: TokenStream = operator::taped_gradient(function, names, &arguments, &gradient);
+    quote! {
+        #[inline]
+        pub fn gradient #generics(#(#arguments: #types,)* #gradient: &mut #Runtime::Gradient<(#(#varied),*)>) -> f64 #bounds {
+            #taped
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! An operator's closure for each kind of subject: a marked function, a method, or a closure.
+
+use super::call::{Call, Role};
+use crate::item::function::companion;
+use crate::spelling::{Runtime, hidden};
+use crate::twin::{self, Types};
+use adjoin_frontend::opaque::syntax::{bare_type, last_name, mentions_any, type_segment};
+use adjoin_frontend::opaque::types::{Passing, flow_of, is_float, is_numeric, parameters, table_parts};
+use adjoin_frontend::opaque::{MarkedFunction, Meaning, Operator, is_constant};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Error, Expr, ExprClosure, ExprPath, Pat, PatType, Path, Type, parse_quote};
+
+/// The type with `_` for every part that may not be nameable where the function is called.
+pub(crate) fn skeleton(ty: &Type) -> Type {
+    struct Skeleton;
+    impl VisitMut for Skeleton {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            match ty {
+                Type::Reference(reference) => reference.lifetime = None,
+                Type::Path(named)
+                    if named.path.segments.len() > 1
+                        || mentions_any(&last_name(&named.path), &["Rc", "Arc", "VecDeque"]) =>
+                {
+                    *ty = parse_quote!(_);
+                }
+                _ if is_float(ty) || flow_of(ty).is_discrete() || table_parts(ty).is_some() => {}
+                _ => *ty = parse_quote!(_),
+            }
+            visit_mut::visit_type_mut(self, ty);
+        }
+        fn visit_expr_mut(&mut self, length: &mut Expr) {
+            if !matches!(length, Expr::Lit(_)) {
+                *length = parse_quote!(_);
+            }
+        }
+    }
+    let mut ty: Type = ty.clone();
+    Skeleton.visit_type_mut(&mut ty);
+    ty
+}
+
+fn numbered(name: &str, count: usize) -> Vec<Ident> {
+    (0..count).map(|index| hidden(&format!("{name}{index}"))).collect()
+}
+
+fn role_of(parameter: &PatType) -> Role {
+    if flow_of(&parameter.ty).is_discrete() {
+        Role::Unchanged
+    } else if is_constant(&parameter.attrs) {
+        Role::Constant
+    } else if is_numeric(&parameter.ty) {
+        Role::Varied
+    } else {
+        Role::Probed
+    }
+}
+
+/// The operator's closure. Code that never runs calls `plain`, which settles the types and uses the user's items.
+fn wrapped(
+    call: &Call,
+    arguments: &[Ident],
+    types: &[Type],
+    plain: Option<TokenStream>,
+    body: TokenStream,
+) -> TokenStream {
+    let extra: Option<TokenStream> = call.extra().map(|(name, ty)| quote!(#name: #ty));
+    let plain: Option<TokenStream> = plain.map(|plain| quote!(if false { let _ = #plain(#(#arguments),*); loop {} }));
+    quote!(|#(#arguments: #types,)* #extra| { #plain #body })
+}
+
+/// The operator on a path.
+pub(super) fn path(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
+    let name: &Ident = last_name(&named.path);
+    match call.names.meaning(&named.path, true) {
+        Meaning::Marked(function) => marked_function(call, named, function),
+        Meaning::OfFloat | Meaning::Libm => {
+            let closure: ExprClosure = parse_quote!(|x: f64| #named(x));
+            self::closure(call, &closure, &closure)
+        }
+        Meaning::OfDerived { .. } => Ok(method(call, named)),
+        _ if type_segment(&named.path).is_some() || named.qself.is_some() => Err(Error::new_spanned(
+            named,
+            format!(
+                "adjoin: the method `{name}` is not differentiable: derive `Differentiable` for its type, or call it in a closure"
+            ),
+        )),
+        _ => Err(Error::new_spanned(
+            named,
+            format!(
+                "adjoin: `{name}` is not differentiable: add `#[adjoin::differentiable]` to it, or if it is a closure, write it inside the operator"
+            ),
+        )),
+    }
+}
+
+fn marked_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> syn::Result<TokenStream> {
+    if mentions_any(&function.signature, &["Fn", "FnMut", "FnOnce"]) {
+        let name: &Ident = last_name(&named.path);
+        let message: String = format!(
+            "adjoin: `{name}` takes a closure, which must be written in marked code: differentiate a closure that calls `{name}`"
+        );
+        return Err(Error::new_spanned(named, message));
+    }
+    let arguments: Vec<Ident> = numbered("argument", function.signature.inputs.len());
+    let mut types: Vec<Type> = parameters(&function.signature).map(|parameter| skeleton(&parameter.ty)).collect();
+    let mut plain: TokenStream = quote!(#named);
+    if call.outer.is_some() {
+        let mut outer: Types = Types::new(call.names, &call.outer_mode);
+        types.iter_mut().for_each(|ty| outer.visit_type_mut(ty));
+        plain = outer.twin_function(&named.path, function);
+    }
+    let extra: Option<Ident> = call.extra().map(|(name, _)| name);
+    let body: TokenStream = through_entry(call, function, &arguments)
+        .unwrap_or_else(|| drive_function(call, function, &named.path, &arguments, extra.as_ref()));
+    Ok(wrapped(call, &arguments, &types, Some(plain), body))
+}
+
+fn roles(call: &Call, function: &MarkedFunction, arguments: &[Ident]) -> Vec<(Ident, Role)> {
+    let role = |(parameter, passing): (&PatType, Passing)| match role_of(parameter) {
+        Role::Constant if passing == Passing::Table && call.outer.is_none() => Role::Unchanged,
+        Role::Probed if function.mentions_parameter(&parameter.ty) && !call.names.is_foreign(&parameter.ty) => {
+            Role::Varied
+        }
+        role => role,
+    };
+    arguments.iter().cloned().zip(parameters(&function.signature).zip(function.passings()).map(role)).collect()
+}
+
+/// Calls the driver on the twin of a marked function.
+pub(super) fn drive_function(
+    call: &Call,
+    function: &MarkedFunction,
+    path: &Path,
+    arguments: &[Ident],
+    extra: Option<&Ident>,
+) -> TokenStream {
+    let twins: Vec<Ident> = numbered("twin", arguments.len());
+    let twin: TokenStream = Types::new(call.names, &call.mode).twin_function(path, function);
+    call.drive(&roles(call, function, arguments), &twins, quote!(#twin(#(#twins),*)), extra)
+}
+
+/// Calls the function's own entry `gradient`, if it has one and that is all the operator needs.
+fn through_entry(call: &Call, function: &MarkedFunction, arguments: &[Ident]) -> Option<TokenStream> {
+    (call.outer.is_none() && function.has_gradient_entry()).then_some(())?;
+    let (point, gradient, value): (Ident, Ident, Ident) = (hidden("point"), hidden("gradient"), hidden("value"));
+    let companion: TokenStream = companion(function);
+    let entry = |gradient: TokenStream| quote!(#companion::gradient(#(#arguments,)* #gradient));
+    let result: TokenStream = match call.operator {
+        Operator::Grad => quote!(#gradient),
+        Operator::ValueAndGrad => quote!((#value, #gradient)),
+        Operator::GradInto => {
+            let entry: TokenStream = entry(quote!(#gradient));
+            return Some(quote!(#Runtime::operator::Destination::overwrite(#gradient, |#gradient| #entry)));
+        }
+        _ => return None,
+    };
+    let (statements, entry) = (call.point(&roles(call, function, arguments), &point), entry(quote!(&mut #gradient)));
+    Some(quote! {
+        let mut #gradient = { #statements #Runtime::operator::Point::zero(&#point) };
+        let #value: f64 = #entry;
+        #result
+    })
+}
+
+/// The operator on a method. No mark tells its arity, so the runtime pads the arguments to a fixed count with `()`.
+fn method(call: &Call, named: &ExprPath) -> TokenStream {
+    const PADDED_COUNT: usize = 8;
+    let (arguments, twins) = (numbered("argument", PADDED_COUNT), numbered("twin", PADDED_COUNT));
+    let twin: TokenStream = Types::new(call.names, &call.mode).twin_value(call.names, named);
+    let plain: TokenStream = match &call.outer {
+        Some(outer) => Types::new(call.names, &outer.mode).twin_value(call.names, named),
+        None => quote!(#named),
+    };
+    let roles: Vec<(Ident, Role)> = arguments.iter().map(|argument| (argument.clone(), Role::Probed)).collect();
+    let extra: Option<Ident> = call.extra().map(|(name, _)| name);
+    let body: TokenStream = quote!(#Runtime::operator::Padded::call(&#twin, (#(#twins,)*)));
+    let body: TokenStream = call.drive(&roles, &twins, body, extra.as_ref());
+    let (adapter, extra): (TokenStream, Option<TokenStream>) = match call.extra() {
+        Some((name, ty)) => (quote!(unpadded_with_extra), Some(quote!(#name: #ty))),
+        None => (quote!(unpadded), None),
+    };
+    quote!(#Runtime::operator::Padded::#adapter(&#plain, |(#(#arguments,)*), #extra| { #body }))
+}
+
+/// The operator on a closure, which is given desugared and as it was `written`.
+pub(super) fn closure(call: &Call, closure: &ExprClosure, written: &ExprClosure) -> syn::Result<TokenStream> {
+    let (arguments, twins) = (numbered("argument", closure.inputs.len()), numbered("twin", closure.inputs.len()));
+    let mut types: Vec<Type> = Vec::new();
+    let mut roles: Vec<(Ident, Role)> = Vec::new();
+    for (input, argument) in closure.inputs.iter().zip(&arguments) {
+        let Pat::Type(typed) = input else {
+            types.push(parse_quote!(_));
+            roles.push((argument.clone(), Role::Varied));
+            continue;
+        };
+        if let Some(attribute) = typed.attrs.first() {
+            return Err(Error::new_spanned(
+                attribute,
+                "adjoin: a closure's parameter cannot be marked: capture a constant instead",
+            ));
+        }
+        let mut ty: Type = bare_type(&typed.ty).clone();
+        call.outer.iter().for_each(|outer| Types::new(call.names, &outer.mode).visit_type_mut(&mut ty));
+        types.push(ty);
+        roles.push((argument.clone(), role_of(typed)));
+    }
+    let body: TokenStream = twin::closure(call.names, &call.mode, call.outer.as_ref(), closure, &twins)?;
+    let body: TokenStream = call.drive(&roles, &twins, body, call.extra().map(|(name, _)| name).as_ref());
+    let plain: ExprClosure = ExprClosure { capture: None, ..written.clone() };
+    let wrapped: TokenStream = wrapped(call, &arguments, &types, call.outer.is_none().then(|| quote!((#plain))), body);
+    let capture: &Option<syn::Token![move]> = &closure.capture;
+    Ok(quote!(#capture #wrapped))
+}

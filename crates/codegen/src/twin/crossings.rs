@@ -1,0 +1,64 @@
+//! The conversions and checks where a value crosses between plain code and a twin.
+
+use super::Printer;
+use crate::spelling::{hidden, runtime_at};
+use adjoin_frontend::opaque::activity::{Crossing, Guard};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::visit_mut::VisitMut;
+
+impl Printer<'_> {
+    /// Calls a method of the runtime's ladder on a value. A variable is named twice, so that a `&mut` is reborrowed.
+    pub(super) fn probed(&self, method: &str, value: impl ToTokens, is_variable: bool, span: Span) -> TokenStream {
+        let (runtime, mode, method) = (runtime_at(span), &self.types.mode, Ident::new(method, span));
+        let call = |value: &dyn ToTokens| quote_spanned!(span=> #runtime::bridge::probe::<#mode, _, _>(&#value).#method(#value));
+        if is_variable {
+            return call(&value);
+        }
+        let name: Ident = hidden("value");
+        let call: TokenStream = call(&name);
+        quote_spanned!(span=> (match (#value) { #name => #call }))
+    }
+
+    fn viewed(&self, reference: TokenStream, span: Span) -> TokenStream {
+        let (runtime, mode, name) = (runtime_at(span), &self.types.mode, hidden("place"));
+        quote_spanned!(span=> (*match (#reference) { #name => #runtime::bridge::probe::<#mode, _, _>(#name).view(#name) }))
+    }
+
+    pub(super) fn crossed(
+        &mut self,
+        crossing: &Crossing,
+        value: TokenStream,
+        is_variable: bool,
+        span: Span,
+    ) -> TokenStream {
+        let (runtime, mode): (TokenStream, &TokenStream) = (runtime_at(span), &self.types.mode);
+        match crossing {
+            Crossing::Constant => quote_spanned!(span=> #runtime::Active::<#mode, _>::constant(#value)),
+            Crossing::Lift => self.probed("lift", value, is_variable, span),
+            Crossing::Operand => self.probed("operand", value, is_variable, span),
+            Crossing::Pass => self.probed("pass", value, is_variable, span),
+            Crossing::Primal => self.probed("primal", value, is_variable, span),
+            Crossing::View => self.viewed(quote_spanned!(span=> &(#value)), span),
+            Crossing::ViewedReference => {
+                let view: TokenStream = self.viewed(value, span);
+                quote_spanned!(span=> (&#view))
+            }
+            Crossing::Lower => {
+                let lowered: TokenStream = self.probed("lower", value, is_variable, span);
+                quote_spanned!(span=> #lowered.get())
+            }
+            Crossing::Ascribe(ty) => {
+                let mut ty: syn::Type = crate::operator::skeleton(ty);
+                self.types.visit_type_mut(&mut ty);
+                quote_spanned!(span=> ::core::convert::identity::<#ty>(#value))
+            }
+        }
+    }
+}
+
+/// Checks what unmarked code has done with its arguments.
+pub(super) fn guarded(Guard { refusal, may_write }: &Guard, call: TokenStream, span: Span) -> TokenStream {
+    let runtime: TokenStream = runtime_at(span);
+    quote_spanned!(span=> #runtime::bridge::returned(#runtime::bridge::Escapes::so_far(), #call, #may_write, #refusal))
+}

@@ -1,0 +1,151 @@
+//! Finds a macro's input in its source file, by its words, since parsed text has no line numbers inside a macro.
+
+use super::marks::has_attribute;
+use super::surroundings::{Surroundings, implied_twins};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use std::cell::RefCell;
+use std::rc::Rc;
+use syn::visit::{self, Visit};
+use syn::{Block, DeriveInput, Item, ItemImpl, Stmt};
+
+/// Where some syntax stands in its file.
+#[derive(Default, PartialEq)]
+pub struct Place {
+    /// The declarations around it.
+    pub surroundings: Surroundings,
+    /// If it is the `impl` that implies a twin for its type, the text of that type.
+    implied: Option<String>,
+}
+
+impl Place {
+    /// The type whose twin the `impl` at this place has to declare.
+    pub fn implied_twin(&self) -> Option<DeriveInput> {
+        syn::parse_str(self.implied.as_ref()?).ok()
+    }
+}
+
+/// A module, or a block that declares items.
+struct Scope {
+    /// The words of its items.
+    words: String,
+    /// The scope around it.
+    container: Option<usize>,
+    surroundings: Surroundings,
+    /// The words of each `impl` that implies a twin, and the text of its type.
+    implied: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+struct Indexer {
+    scopes: Vec<Scope>,
+    current: usize,
+    is_marked: bool,
+}
+
+fn push_words(tokens: TokenStream, words: &mut String) {
+    for token in tokens {
+        match token {
+            TokenTree::Group(group) => push_words(group.stream(), words),
+            TokenTree::Ident(name) => words.extend([&name.to_string(), " "]),
+            _ => {}
+        }
+    }
+}
+
+fn words_of<'ast, Syntax: ToTokens + 'ast>(pieces: impl IntoIterator<Item = &'ast Syntax>) -> String {
+    let mut words: String = String::from(" ");
+    pieces.into_iter().for_each(|piece| push_words(piece.to_token_stream(), &mut words));
+    words
+}
+
+impl Indexer {
+    fn enter(&mut self, scope: Scope, visit: impl FnOnce(&mut Self)) {
+        let outer: usize = std::mem::replace(&mut self.current, self.scopes.len());
+        self.scopes.push(scope);
+        visit(self);
+        self.current = outer;
+    }
+
+    fn implied(&self, items: &[&Item]) -> Vec<(String, String)> {
+        let entry = |(definition, block): (DeriveInput, &ItemImpl)| {
+            (words_of([&ItemImpl { attrs: Vec::new(), ..block.clone() }]), definition.to_token_stream().to_string())
+        };
+        implied_twins(items, false).into_iter().map(entry).collect()
+    }
+
+    fn module(&mut self, items: &[Item], outer: &Surroundings) {
+        let items: Vec<&Item> = items.iter().collect();
+        let scope: Scope = Scope {
+            words: words_of(items.iter().copied().filter(|item| !matches!(item, Item::Macro(_)))),
+            container: None,
+            surroundings: outer.in_module(&items, self.is_marked),
+            implied: if self.is_marked { Vec::new() } else { self.implied(&items) },
+        };
+        self.enter(scope, |indexer| items.iter().for_each(|item| indexer.visit_item(item)));
+    }
+}
+
+impl Visit<'_> for Indexer {
+    fn visit_item_mod(&mut self, module: &syn::ItemMod) {
+        let was_marked: bool = self.is_marked;
+        self.is_marked |= has_attribute(&module.attrs, &["differentiable"]);
+        if let Some((_, items)) = &module.content {
+            let first: usize = self.scopes.len();
+            self.module(items, &self.scopes[self.current].surroundings.clone());
+            self.scopes[first].container = Some(self.current);
+        }
+        self.is_marked = was_marked;
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        let items: Vec<&Item> = block
+            .stmts
+            .iter()
+            .filter_map(|statement| if let Stmt::Item(item) = statement { Some(item) } else { None })
+            .collect();
+        if items.is_empty() {
+            return visit::visit_block(self, block);
+        }
+        let scope: Scope = Scope {
+            words: words_of([block]),
+            container: Some(self.current),
+            surroundings: self.scopes[self.current].surroundings.in_block(&items, false),
+            implied: self.implied(&items),
+        };
+        self.enter(scope, |indexer| visit::visit_block(indexer, block));
+    }
+}
+
+fn scopes_of_file(span: Span) -> Option<Rc<[Scope]>> {
+    thread_local! {
+        static LAST: RefCell<Option<(String, Rc<[Scope]>)>> = const { RefCell::new(None) };
+    }
+    let text: String =
+        std::fs::read_to_string(span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?).ok()?;
+    LAST.with_borrow_mut(|last| {
+        if last.as_ref().is_none_or(|(indexed, _)| *indexed != text) {
+            let mut indexer: Indexer = Indexer::default();
+            indexer.module(&syn::parse_file(&text).ok()?.items, &Surroundings::default());
+            *last = Some((text, indexer.scopes.into()));
+        }
+        last.as_ref().map(|(_, scopes)| scopes.clone())
+    })
+}
+
+/// The place of some syntax without outer attributes, unless the file lacks it or has it in places that differ.
+pub fn locate(syntax: &impl ToTokens, span: Span) -> Option<Place> {
+    let scopes: Rc<[Scope]> = scopes_of_file(span)?;
+    let words: String = words_of([syntax]);
+    let counts: Vec<usize> = scopes.iter().map(|scope| scope.words.matches(&words).count()).collect();
+    let mut own_counts: Vec<usize> = counts.clone();
+    for (scope, count) in scopes.iter().zip(counts) {
+        scope.container.inspect(|&container| own_counts[container] = own_counts[container].saturating_sub(count));
+    }
+    let mut places = scopes.iter().zip(own_counts).filter(|(_, count)| *count > 0).map(|(scope, _)| Place {
+        surroundings: scope.surroundings.relevant_to(syntax),
+        implied: scope.implied.iter().find(|(block, _)| *block == words).map(|(_, definition)| definition.clone()),
+    });
+    let place: Place = places.next()?;
+    places.all(|other| other == place).then_some(place)
+}

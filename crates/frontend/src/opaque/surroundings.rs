@@ -1,0 +1,252 @@
+//! The imports, aliases and types that are declared around a marked item.
+//!
+//! A macro is handed one item, so the rest come from its module if that is marked, and from its source file. They are
+//! kept as text, because tokens do not outlive one expansion. Without them, rustc is asked, and an alias stays opaque.
+
+use super::Names;
+use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute};
+use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions, mentions_any};
+use super::types::{flow_of, parameters};
+use super::vocabulary::{self as words, is_in};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use std::collections::{BTreeMap, BTreeSet};
+use syn::parse::{Parse, ParseStream};
+use syn::{DeriveInput, ImplItem, Item, ItemImpl, LitStr, Path, Type};
+
+/// The declarations in scope, by name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Surroundings(BTreeMap<String, Declaration>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Declaration {
+    /// A `use`, an alias, or `mark` and a mark.
+    text: String,
+    /// Whether it can matter to code that does not name it, as a glob or a trait does.
+    is_ambient: bool,
+}
+
+const MARK: &str = "mark ";
+
+impl Surroundings {
+    /// The surroundings inside a module with these items, which `is_marked` as a whole or not.
+    pub fn in_module(&self, items: &[&Item], is_marked: bool) -> Surroundings {
+        let mut inner: Surroundings = Surroundings::default().in_block(items, is_marked);
+        if inner.0.contains_key("super::*") {
+            for (name, Declaration { text, is_ambient }) in &self.0 {
+                let text: String =
+                    text.replace("use super ::", "use super :: super ::").replace("use self ::", "use super ::");
+                let is_shadowed: bool = items.iter().any(|item| type_name(item).is_some_and(|own| own == name));
+                if !is_shadowed {
+                    inner.0.entry(name.clone()).or_insert(Declaration { text, is_ambient: *is_ambient });
+                }
+            }
+        }
+        inner
+    }
+
+    /// The surroundings inside a block with these items.
+    pub fn in_block(&self, items: &[&Item], is_marked: bool) -> Surroundings {
+        let mut inner: Surroundings = self.clone();
+        let implied: Vec<(DeriveInput, &ItemImpl)> = implied_twins(items, is_marked);
+        for item in items {
+            if let Some(name) = type_name(item) {
+                inner.0.remove(&name.to_string());
+            }
+            if has_attribute(attributes(item), &["cfg", "cfg_attr"]) {
+                continue;
+            }
+            let is_implied = |name: &Ident| implied.iter().any(|(definition, _)| definition.ident == *name);
+            match (item, definition(item)) {
+                (_, Some(definition)) if derives_differentiable(&definition.attrs) || is_implied(&definition.ident) => {
+                    inner.note_mark(
+                        &definition.ident,
+                        Mark::Type(MarkedType { is_projected: false, ..MarkedType::of(&definition) }),
+                    );
+                }
+                (_, Some(definition)) => inner.note_mark(&definition.ident, Mark::Plain),
+                (Item::Trait(declared), _) if is_marked || has_attribute(&declared.attrs, &["differentiable"]) => {
+                    inner.note_mark(&declared.ident, Mark::Trait(MarkedTrait::of(declared)));
+                }
+                (Item::Trait(declared), _) if declared.attrs.is_empty() => {
+                    inner.note_mark(&declared.ident, Mark::Plain)
+                }
+                (Item::Type(alias), _) => {
+                    let (name, generics, ty) = (&alias.ident, &alias.generics, &alias.ty);
+                    inner.note(name.to_string(), quote!(type #name #generics = #ty;).to_string(), false);
+                }
+                (Item::Use(_), _) => inner.note_imports(item),
+                _ => {}
+            }
+        }
+        inner
+    }
+
+    fn note(&mut self, name: String, text: String, is_ambient: bool) {
+        // `$crate` does not survive as text.
+        if !text.contains('$') {
+            self.0.insert(name, Declaration { text, is_ambient });
+        }
+    }
+
+    fn note_mark(&mut self, name: &Ident, mark: Mark) {
+        self.note(name.to_string(), format!("{MARK}{}", mark.to_token_stream()), false);
+    }
+
+    fn note_imports(&mut self, item: &Item) {
+        let mut names: Names = Names::default();
+        names.declare(item);
+        let text = |path: &Path| {
+            path.segments.iter().map(|segment| segment.ident.to_string()).collect::<Vec<String>>().join(" :: ")
+        };
+        let root = |path: &Path| if path.leading_colon.is_some() { "::" } else { "" };
+        for (local, path) in &names.imports {
+            let name: &Ident = last_name(path);
+            let may_be_trait: bool =
+                is_capitalized(name) && !is_all_capitals(name) && !is_in(words::LIBRARIES, &path.segments[0].ident);
+            let alias: &str = if local.contains("::") || local.starts_with('_') { "_" } else { local };
+            self.note(local.clone(), format!("use {}{} as {alias};", root(path), text(path)), may_be_trait);
+        }
+        for path in &names.globs {
+            self.note(format!("{}::*", text(path)), format!("use {}{} :: *;", root(path), text(path)), true);
+        }
+    }
+
+    /// The declarations that can matter to some syntax.
+    #[must_use]
+    pub fn relevant_to(&self, syntax: &impl ToTokens) -> Surroundings {
+        let mut pending: BTreeSet<String> = BTreeSet::new();
+        mentions(syntax, |name| {
+            pending.insert(name.to_string());
+            false
+        });
+        pending.extend(self.0.iter().filter(|(_, declaration)| declaration.is_ambient).map(|(name, _)| name.clone()));
+        let mut relevant: Surroundings = Surroundings::default();
+        while let Some(name) = pending.pop_first() {
+            if let Some(declaration) = self.0.get(&name)
+                && relevant.0.insert(name, declaration.clone()).is_none()
+            {
+                let parts = declaration.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+                pending.extend(parts.map(str::to_owned));
+            }
+        }
+        relevant
+    }
+
+    /// Adds the declarations to `names`.
+    pub fn declare_in(&self, names: &mut Names) {
+        for (name, Declaration { text, .. }) in &self.0 {
+            match text.strip_prefix(MARK) {
+                Some(mark) => {
+                    if let (Ok(path), Ok(mark)) = (syn::parse_str(name), syn::parse_str(mark)) {
+                        names.set_mark(&path, mark);
+                    }
+                }
+                None => syn::parse_str(text).iter().for_each(|item| names.declare(item)),
+            }
+        }
+    }
+
+    /// What the declarations say about names.
+    pub fn names(&self) -> Names {
+        let mut names: Names = Names::default();
+        self.declare_in(&mut names);
+        names
+    }
+}
+
+impl ToTokens for Surroundings {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let entries = self.0.iter().map(|(name, Declaration { text, is_ambient })| quote!(#name #text #is_ambient));
+        tokens.extend(quote!([#(#entries)*]));
+    }
+}
+
+impl Parse for Surroundings {
+    fn parse(input: ParseStream) -> syn::Result<Surroundings> {
+        let entries;
+        syn::bracketed!(entries in input);
+        let mut surroundings: Surroundings = Surroundings::default();
+        while !entries.is_empty() {
+            let (name, text, is_ambient): (LitStr, LitStr, syn::LitBool) =
+                (entries.parse()?, entries.parse()?, entries.parse()?);
+            surroundings.note(name.value(), text.value(), is_ambient.value);
+        }
+        Ok(surroundings)
+    }
+}
+
+impl Surroundings {
+    /// The surroundings of some syntax in the file that `span` lies in.
+    pub fn around(syntax: &impl ToTokens, span: Span) -> Surroundings {
+        super::file::locate(syntax, span).map(|place| place.surroundings).unwrap_or_default()
+    }
+}
+
+fn type_name(item: &Item) -> Option<&Ident> {
+    match item {
+        Item::Struct(item) => Some(&item.ident),
+        Item::Enum(item) => Some(&item.ident),
+        Item::Union(item) => Some(&item.ident),
+        Item::Trait(item) => Some(&item.ident),
+        Item::Type(item) => Some(&item.ident),
+        Item::Mod(item) => Some(&item.ident),
+        Item::Fn(item) => Some(&item.sig.ident),
+        _ => None,
+    }
+}
+
+fn attributes(item: &Item) -> &[syn::Attribute] {
+    match item {
+        Item::Struct(item) => &item.attrs,
+        Item::Enum(item) => &item.attrs,
+        Item::Trait(item) => &item.attrs,
+        Item::Type(item) => &item.attrs,
+        Item::Use(item) => &item.attrs,
+        Item::Impl(item) => &item.attrs,
+        _ => &[],
+    }
+}
+
+fn definition(item: &Item) -> Option<DeriveInput> {
+    match item {
+        Item::Struct(item) => Some(item.clone().into()),
+        Item::Enum(item) => Some(item.clone().into()),
+        _ => None,
+    }
+}
+
+/// The types that do not derive `Differentiable` but need a twin, since a marked method of theirs takes floats.
+/// Each comes with the first such `impl`.
+pub fn implied_twins<'ast>(items: &[&'ast Item], is_marked: bool) -> Vec<(DeriveInput, &'ast ItemImpl)> {
+    let is_certain = |item: &&&Item| !has_attribute(attributes(item), &["cfg", "cfg_attr"]);
+    let mut underived: BTreeMap<String, DeriveInput> = items
+        .iter()
+        .filter(is_certain)
+        .filter_map(|item| definition(item))
+        .filter(|definition| {
+            !derives_differentiable(&definition.attrs) && !mentions_any(&definition.to_token_stream(), &["cfg"])
+        })
+        .map(|definition| (definition.ident.to_string(), definition))
+        .collect();
+    let takes_floats = |member: &ImplItem| match member {
+        ImplItem::Fn(method) => parameters(&method.sig).any(|parameter| {
+            !flow_of(&parameter.ty).is_discrete() && !mentions_any(&parameter.ty, &["Formatter", "str", "String"])
+        }),
+        _ => false,
+    };
+    let implied = |item: &&'ast Item| -> Option<(DeriveInput, &'ast ItemImpl)> {
+        let Item::Impl(block) = item else { return None };
+        let Type::Path(owner) = &*block.self_ty else { return None };
+        let own_trait: Option<bool> = block.trait_.as_ref().map(|(_, path, _)| {
+            ![words::PRELUDE, words::LIBRARY_TRAITS].iter().any(|table| is_in(table, last_name(path)))
+        });
+        let is_forwarded: bool =
+            block.trait_.as_ref().is_some_and(|(_, path, _)| is_in(words::FORWARDED_TRAITS, last_name(path)));
+        let is_needed: bool = own_trait == Some(true) || (!is_forwarded && block.items.iter().any(takes_floats));
+        (is_needed && (is_marked || has_attribute(&block.attrs, &["differentiable"]))).then_some(())?;
+        let name: &Ident = &owner.path.segments.first().filter(|_| owner.path.segments.len() == 1)?.ident;
+        Some((underived.remove(&name.to_string())?, block))
+    };
+    items.iter().filter(is_certain).filter_map(implied).collect()
+}
