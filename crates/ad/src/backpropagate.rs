@@ -11,8 +11,9 @@
 
 use crate::activity::Activity;
 use crate::eager::Sum;
-use crate::{Options, slope};
-use adjoin_ir::{Atom, Block, Builder, Guard, IntOp, Loop, Op, Statement, Type, Var, Vars};
+use crate::seed::{self, Recipe};
+use crate::{Options, slope, use_counts};
+use adjoin_ir::{Atom, Block, Builder, IntOp, Loop, Op, Statement, Type, Var, Vars};
 use slotmap::SecondaryMap;
 use std::collections::BTreeSet;
 
@@ -35,6 +36,9 @@ pub fn backpropagate(mut function: Block, active: &[Var], vars: &mut Vars, optio
         options,
         adjoint_of: SecondaryMap::new(),
         adjoints: BTreeSet::new(),
+        uses: use_counts(&function),
+        seeds: SecondaryMap::new(),
+        depths: SecondaryMap::new(),
         loops: 0,
         in_lanes: false,
     };
@@ -59,13 +63,18 @@ fn adjoint_type(ty: Type) -> Type {
     }
 }
 
-struct Transform {
+pub(crate) struct Transform {
     activity: Activity,
-    options: Options,
-    adjoint_of: SecondaryMap<Var, Var>,
+    pub options: Options,
+    pub adjoint_of: SecondaryMap<Var, Var>,
     adjoints: BTreeSet<Var>,
+    uses: SecondaryMap<Var, usize>,
+    /// The adjoint of each sum for which it is known before the terms are.
+    pub seeds: SecondaryMap<Var, Atom>,
+    /// How many loops enclose the definition of each active variable.
+    pub depths: SecondaryMap<Var, usize>,
     /// How many loops enclose the current statement.
-    loops: usize,
+    pub loops: usize,
     in_lanes: bool,
 }
 
@@ -81,9 +90,17 @@ impl Transform {
     }
 
     /// Emits the statements with their backpropagators, and gives a closure that calls those last to first.
-    fn block(&mut self, builder: &mut Builder, statements: Vec<Statement>, seeded: Option<Atom>) -> Var {
+    pub fn block(&mut self, builder: &mut Builder, statements: Vec<Statement>, seeded: Option<Atom>) -> Var {
         let (mut backpropagators, mut arrays): (Vec<Var>, Vec<Var>) = (Vec::new(), Vec::new());
-        for statement in statements {
+        let mut recipes: Vec<Recipe> = if self.options.eager {
+            seed::recipes(&statements, seeded, &self.seeds, &self.uses, builder.vars)
+        } else {
+            Vec::new()
+        };
+        for (position, statement) in statements.into_iter().enumerate() {
+            for recipe in recipes.extract_if(.., |recipe| recipe.position == position) {
+                self.seeds.insert(recipe.total, recipe.emit(builder));
+            }
             if !self.activity.involves(&statement) {
                 builder.statements.push(statement);
                 continue;
@@ -92,6 +109,7 @@ impl Transform {
                 let adjoint: Var = new_adjoint(builder, statement.var, Atom::index(0));
                 self.adjoint_of.insert(statement.var, adjoint);
                 self.adjoints.insert(adjoint);
+                self.depths.insert(statement.var, self.loops);
                 arrays.extend(Some(statement.var).filter(|_| statement.op == Op::Allocate));
             }
             let body: Block = if statement.blocks.is_empty() {
@@ -118,12 +136,12 @@ impl Transform {
 
     /// Emits a statement that has no blocks, and gives the body of its backpropagator.
     fn simple(&mut self, builder: &mut Builder, statement: Statement) -> Block {
-        let body: Block = builder.block(|builder| self.reverse(builder, &statement));
-        builder.statements.push(statement);
-        body
+        builder.statements.push(statement.clone());
+        let early: Option<Atom> = slope::beside_value(builder, &statement);
+        builder.block(|builder| self.reverse(builder, &statement, early))
     }
 
-    fn reverse(&self, builder: &mut Builder, statement: &Statement) {
+    fn reverse(&self, builder: &mut Builder, statement: &Statement, early_slope: Option<Atom>) {
         let (args, zero): (&[Atom], Atom) = (&statement.args, Atom::float(NOTHING));
         let subject: Var = statement.written().next().unwrap_or(statement.var);
         let own: Atom = self.adjoint_of[subject].into();
@@ -136,7 +154,9 @@ impl Transform {
         match statement.op {
             Op::Float(primitive) => {
                 for (operand, &arg) in args.iter().enumerate().filter(|&(_, &arg)| self.adjoint(arg).is_some()) {
-                    if let Some(amount) = slope::pull_back(builder, statement, primitive, operand, adjoint) {
+                    if let Some(amount) =
+                        slope::pull_back(builder, statement, (primitive, operand), early_slope, adjoint)
+                    {
                         self.send(builder, arg, amount);
                     }
                 }
@@ -167,14 +187,13 @@ impl Transform {
 
     /// Emits a branch or a loop, and gives the body of its backpropagator.
     fn nested(&mut self, builder: &mut Builder, mut statement: Statement) -> Block {
-        let is_outermost: bool = self.loops == 0;
-        let sum: Option<Sum> = Sum::of(&statement, &self.activity, builder.vars, is_outermost)
-            .filter(|_| self.options.eager && !self.in_lanes);
+        let sum: Option<Sum> = Sum::of(&statement, &self.activity)
+            .filter(|sum| self.options.eager && self.pays_at_once(sum, &statement.blocks[0], builder.vars));
         let surroundings: (usize, bool) = (self.loops, self.in_lanes);
         self.loops += usize::from(statement.op.is_loop());
         self.in_lanes |= matches!(statement.op, Op::For(Loop { lanes: Some(_), .. }));
         let body: Block = match sum {
-            Some(sum) => self.eager(builder, statement, &sum),
+            Some(sum) => self.eager(builder, statement, &sum, surroundings.1),
             None if statement.op == Op::While => self.counted(builder, statement),
             None => {
                 let resumed: Vec<Block> =
@@ -220,66 +239,9 @@ impl Transform {
         let op: Op = Op::For(Loop { backwards: true, ..Loop::default() });
         builder.block(|builder| builder.control(op, &[count], vec![resumed]))
     }
-
-    /// Calls each iteration's backpropagator at once, with a seed of 1. What is left for later is to scale the result.
-    fn eager(&mut self, builder: &mut Builder, mut statement: Statement, sum: &Sum) -> Block {
-        let mut saved: Vec<(Var, Var, Atom)> = Vec::new();
-        for &source in &sum.sources {
-            let is_array: bool = matches!(adjoint_type(builder.vars[source].ty), Type::Array(_));
-            // The adjoint of an input is as long as it will ever be, and says how many scalars its table has.
-            let sized: Var =
-                if matches!(builder.vars[source].ty, Type::Table(_)) { self.adjoint_of[source] } else { source };
-            let len: Atom = if is_array { builder.emit(Type::INDEX, Op::Length, &[sized.into()]) } else { Atom::UNIT };
-            let partial: Var = new_adjoint(builder, source, len);
-            saved.push((source, std::mem::replace(&mut self.adjoint_of[source], partial), len));
-        }
-        let seed: Var = builder.nest(adjoint_type(Type::FLOAT), Op::Box, &[Atom::float(1.0)], Vec::new());
-        let outer: Var = std::mem::replace(&mut self.adjoint_of[sum.total], seed);
-        let body: &mut Block = &mut statement.blocks[0];
-        let transformed: Block = builder.block(|builder| {
-            let backpropagator: Var = self.block(builder, std::mem::take(&mut body.statements), None);
-            builder.effect(Op::Call, &[backpropagator.into()]);
-        });
-        body.statements = transformed.statements;
-        builder.statements.push(statement);
-        self.adjoint_of[sum.total] = outer;
-
-        let mut partials: Vec<(Atom, Atom, Atom)> = Vec::new();
-        for (source, adjoint, len) in saved {
-            let partial: Atom = std::mem::replace(&mut self.adjoint_of[source], adjoint).into();
-            let partial: Atom =
-                if len == Atom::UNIT { builder.emit(Type::FLOAT, Op::Get, &[partial]) } else { partial };
-            partials.push((adjoint.into(), partial, len));
-        }
-        let lanes = Some(adjoin_ir::Width::Narrow).filter(|_| self.options.lanes);
-        builder.block(|builder| {
-            let factor: Atom = builder.emit(Type::FLOAT, Op::Get, &[outer.into()]);
-            let scale = |builder: &mut Builder, partial: Atom| {
-                builder.emit(Type::FLOAT, Op::Scale(Guard::OnRetry), &[factor, partial])
-            };
-            for (adjoint, partial, len) in partials {
-                if len == Atom::UNIT {
-                    let amount: Atom = scale(builder, partial);
-                    builder.effect(Op::Accumulate, &[adjoint, amount]);
-                    continue;
-                }
-                let index: Var = builder.fresh(Type::INDEX);
-                let body: Block = builder.block(|builder| {
-                    let element: Atom = builder.emit(Type::FLOAT, Op::Load, &[partial, index.into()]);
-                    let amount: Atom = scale(builder, element);
-                    builder.effect(Op::AccumulateAt, &[adjoint, index.into(), amount]);
-                });
-                builder.control(
-                    Op::For(Loop { lanes, ..Loop::default() }),
-                    &[len],
-                    vec![Block { formals: vec![index], ..body }],
-                );
-            }
-        })
-    }
 }
 
-fn new_adjoint(builder: &mut Builder, var: Var, len: Atom) -> Var {
+pub(crate) fn new_adjoint(builder: &mut Builder, var: Var, len: Atom) -> Var {
     match adjoint_type(builder.vars[var].ty) {
         ty @ Type::Array(_) => builder.nest(ty, Op::Zeros, &[len], Vec::new()),
         ty => builder.nest(ty, Op::Box, &[Atom::float(NOTHING)], Vec::new()),

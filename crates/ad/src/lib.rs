@@ -17,6 +17,8 @@ mod lanes;
 mod linear;
 mod merge;
 mod optimize;
+mod seed;
+mod skip;
 mod slope;
 
 pub use activity::Activity;
@@ -59,7 +61,10 @@ pub fn differentiate(function: Block, active: &[Var], vars: &mut Vars, options: 
 pub fn reverse(function: Block, active: &[Var], vars: &mut Vars, options: Options) -> Block {
     let closures: Backpropagators = backpropagate(function, active, vars, options);
     let reduced: Block = reduce(closures, vars, options);
-    let records: Block = defunctionalize(reduced, vars);
+    let mut records: Block = defunctionalize(reduced, vars);
+    if options.simplify {
+        skip::idle_loops(&mut records, vars);
+    }
     check(&records, vars);
     records
 }

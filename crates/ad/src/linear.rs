@@ -25,6 +25,7 @@ impl Linear {
     /// Emits its value at a given counter.
     pub fn at(&self, builder: &mut Builder, counter: Atom) -> Atom {
         let terms = self.terms.iter().map(|(&var, &factor)| (var.into(), factor)).chain([(counter, self.stride)]);
+        let terms = terms.filter(|&(_, factor): &(Atom, i64)| factor != 0);
         terms.fold(Atom::index(self.constant as usize), |sum, (term, factor)| {
             let product: Atom = builder.int(IntOp::WrappingMul, &[term, Atom::index(factor as usize)]);
             builder.int(IntOp::WrappingAdd, &[sum, product])
@@ -36,13 +37,24 @@ impl Linear {
 pub struct Indices {
     inner: BTreeSet<Var>,
     forms: HashMap<Var, Linear>,
+    /// Whether a form may have terms that change from one iteration to the next.
+    has_inner_terms: bool,
 }
 
 impl Indices {
     pub fn of(body: &Block) -> Self {
+        Self::new(body, false)
+    }
+
+    /// Forms in which whatever is not linear in the counter stands as a term of its own.
+    pub fn with_inner_terms(body: &Block) -> Self {
+        Self::new(body, true)
+    }
+
+    fn new(body: &Block, has_inner_terms: bool) -> Self {
         let counter: Var = body.formals[0];
         let forms: HashMap<Var, Linear> = HashMap::from([(counter, Linear { stride: 1, ..Linear::default() })]);
-        let mut indices = Self { inner: BTreeSet::from([counter]), forms };
+        let mut indices = Self { inner: BTreeSet::from([counter]), forms, has_inner_terms };
         body.walk(&mut |statement| {
             indices.inner.insert(statement.var);
             indices.inner.extend(statement.blocks.iter().flat_map(|block| &block.formals));
@@ -60,7 +72,8 @@ impl Indices {
     /// The form of an index.
     pub fn form(&self, index: Atom) -> Option<Linear> {
         match index {
-            Atom::Var(var) if self.is_inner(var) => self.forms.get(&var).cloned(),
+            Atom::Var(var) if let Some(form) = self.forms.get(&var) => Some(form.clone()),
+            Atom::Var(var) if self.is_inner(var) && !self.has_inner_terms => None,
             Atom::Var(var) => Some(Linear { terms: BTreeMap::from([(var, 1)]), ..Linear::default() }),
             literal => Some(Linear { constant: IntType::I64.wrap(literal.int()?) as i64, ..Linear::default() }),
         }

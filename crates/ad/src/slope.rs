@@ -7,13 +7,19 @@ use adjoin_primitives::{Condition, Formula, Primitive};
 pub fn pull_back(
     builder: &mut Builder,
     statement: &Statement,
-    primitive: Primitive,
-    operand: usize,
+    (primitive, operand): (Primitive, usize),
+    early_slope: Option<Atom>,
     adjoint: Atom,
 ) -> Option<Atom> {
-    let slope: Atom = formula(builder, statement, primitive.partial(operand)?);
+    let slope: Atom = early_slope.or_else(|| Some(formula(builder, statement, primitive.partial(operand)?)))?;
     let guard: Guard = if primitive.has_common_extremes() { Guard::Always } else { Guard::OnRetry };
     Some(builder.emit(Type::FLOAT, Op::Scale(guard), &[adjoint, slope]))
+}
+
+/// Emits the slope of a statement now, if that shares most of its work with the value.
+pub fn beside_value(builder: &mut Builder, statement: &Statement) -> Option<Atom> {
+    let Op::Float(primitive) = statement.op else { return None };
+    Some(formula(builder, statement, primitive.partial(0).filter(|_| primitive.shares_work_with_slope())?))
 }
 
 /// A formula about a statement's operands and result.

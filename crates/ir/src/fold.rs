@@ -9,6 +9,7 @@ impl Op {
         use Literal::{Bool, Float, Int};
         match (self, operands) {
             (Op::Copy | Op::Stop, &[value]) => Some(value),
+            (Op::Vanishes, &[Float(bits)]) => Some(Bool(f64::from_bits(bits) == 0.0)),
             (Op::Select, &[Bool(condition), if_true, if_false]) => Some(if condition { if_true } else { if_false }),
             (Op::Float(primitive), &[Float(x), Float(y)]) if primitive.arity() == 2 => {
                 Some(Literal::float(primitive.evaluate(&[f64::from_bits(x), f64::from_bits(y)])))

@@ -20,6 +20,8 @@ pub enum Op {
     Select,
     /// `(value)`: the same float, with no derivative.
     Stop,
+    /// `(float)`: whether it is zero, with no derivative of any order, in every lane.
+    Vanishes,
     /// `(adjoint, slope)`: a product in which zero times infinity is zero.
     Scale(Guard),
     /// `(condition)`: fails the kernel unless it holds. The user's function panics there.
@@ -80,7 +82,7 @@ impl Op {
     /// Whether the result depends on scalar operands alone.
     pub fn is_arithmetic(self) -> bool {
         use Op::*;
-        matches!(self, Copy | Float(_) | Int(_) | Compare(_) | Cast(_) | Select | Stop | Scale(_))
+        matches!(self, Copy | Float(_) | Int(_) | Compare(_) | Cast(_) | Select | Stop | Vanishes | Scale(_))
     }
 
     /// How many of the leading operands are cells or arrays that this changes.

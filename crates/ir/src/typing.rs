@@ -31,7 +31,7 @@ impl Op {
             Self::Copy | Self::Stop | Self::Int(_) => operands.first().copied(),
             Self::Select => operands.get(1).copied(),
             Self::Float(_) | Self::Scale(_) | Self::Inner(..) => Some(Type::FLOAT),
-            Self::Compare(_) => Some(Type::BOOL),
+            Self::Compare(_) | Self::Vanishes => Some(Type::BOOL),
             Self::Cast(kind) => Some(Type::Value(kind)),
             Self::Box => first_kind().map(Type::Cell),
             Self::Get | Self::Load => first_kind().map(Type::Value),

@@ -127,7 +127,7 @@ fn takes(op: Op, operands: &[Type]) -> bool {
     use Type::{Array, Cell, Function, Table, Value};
     let all_are = |types: &[Type], expected: Type| types.iter().all(|ty| *ty == expected);
     match (op, operands) {
-        (Op::Copy, [_]) | (Op::Stop, [Type::FLOAT]) | (Op::Scale(_), [Type::FLOAT, Type::FLOAT]) => true,
+        (Op::Copy, [_]) | (Op::Stop | Op::Vanishes, [Type::FLOAT]) | (Op::Scale(_), [Type::FLOAT, Type::FLOAT]) => true,
         (Op::Float(primitive), _) => operands.len() == primitive.arity() && all_are(operands, Type::FLOAT),
         (Op::Int(op), _) => integer_takes(op, operands),
         (Op::Compare(_), [Value(left), Value(right)]) => left == right && *left != Kind::Unit,

@@ -194,6 +194,11 @@ impl Primitive {
         )
     }
 
+    /// Whether its one slope costs little beside its value, and as much as the value anywhere else.
+    pub fn shares_work_with_slope(self) -> bool {
+        matches!(self, Primitive::Sin | Primitive::Cos | Primitive::Tanh | Primitive::Sigmoid | Primitive::Softplus)
+    }
+
     /// Whether sound programs often meet a zero or infinite slope here, as `v.max(0.0).sqrt()` does twice.
     pub fn has_common_extremes(self) -> bool {
         use Primitive::*;

@@ -32,6 +32,10 @@ pub fn scalar(statement: &Statement, inside: f64) -> f64 {
     }
 }
 
+fn one_by_one(statement: &Statement) -> f64 {
+    scalar(statement, statement.blocks.iter().flat_map(|block| &block.statements).map(one_by_one).sum())
+}
+
 pub fn in_lanes(repetition: &Statement, spreads: &Spreads, activity: &Activity, vars: &Vars) -> f64 {
     let vectors: f64 = if let Op::For(Loop { lanes: Some(Width::Wide), .. }) = repetition.op { 4.0 } else { 1.0 };
     let batch: f64 = vectors * LANES;
@@ -57,10 +61,13 @@ impl Estimate<'_> {
         let differs = |&atom: &Atom| self.spreads.of_atom(atom) != Spread::Uniform;
         match statement.op {
             Op::For(_) | Op::While if statement.args.first().is_none_or(differs) => {
-                count(statement) * (1.5 * inside + 0.5)
+                count(statement) * (1.25 * inside + 0.25)
             }
             Op::For(_) => count(statement) * (inside + 1.0 / self.batch),
-            Op::If | Op::Serial => inside + 1.0 / LANES,
+            // A running extremum, which few lanes beat.
+            Op::If if statement.blocks[1].statements.iter().any(|inner| inner.op == Op::Serial) => 2.0 / LANES,
+            Op::If => inside + 1.0 / LANES,
+            Op::Serial => one_by_one(statement),
             Op::Load | Op::Store | Op::AccumulateAt => self.access(statement),
             Op::Int(_) | Op::Cast(_) | Op::Length if self.is_varying_integer(statement) => 0.6,
             Op::Int(_) | Op::Check => 0.3 / self.batch,
@@ -83,6 +90,7 @@ impl Estimate<'_> {
         match (last, rows.iter().all(|&row| row == Spread::Uniform)) {
             // The adjoints of all the lanes have to be added up.
             (Spread::Uniform, true) if is_active && !is_private => 1.0 / LANES + 5.0 / self.batch,
+            (Spread::Uniform, true) if self.spreads.of_var(source) == Spread::Uniform => 1.0 / self.batch,
             (Spread::Uniform, true) => 1.0 / LANES,
             (Spread::Affine(Some(1)), true) if !is_private => 1.0 / LANES,
             _ => GATHER * if is_active { 2.0 } else { 1.0 } * if is_private { 2.0 } else { 1.0 },

@@ -5,12 +5,16 @@
 mod cost;
 mod extremum;
 mod independence;
+mod pack;
 mod spread;
+mod state;
+mod triangle;
 
 pub use independence::Refusal;
 pub use spread::{Spread, Spreads};
 
 use crate::Activity;
+use crate::optimize::dead;
 use adjoin_ir::{Block, Builder, Loop, Op, Statement, Vars, Width};
 
 /// Marks the loops to run in lanes, and gives the line of each other loop with the reason.
@@ -48,14 +52,23 @@ fn plan_block(block: &mut Block, activity: &Activity, vars: &mut Vars, refusals:
 /// The loop in lanes, after the statements that it then needs, and its estimated time.
 fn in_lanes(mut repetition: Statement, activity: &Activity, vars: &mut Vars) -> Result<(Vec<Statement>, f64), Refusal> {
     let mut builder: Builder = Builder::new(vars);
-    extremum::serialize(&mut builder, &mut repetition.blocks[0]);
-    repetition.args.extend(independence::most_lanes(&mut builder, &repetition.blocks[0])?);
+    let body: &mut Block = &mut repetition.blocks[0];
+    extremum::serialize(&mut builder, body);
+    state::run_ahead(&mut builder, body, activity);
+    repetition.args.extend(independence::most_lanes(&mut builder, body)?);
+    triangle::align_ends(builder.vars, body);
     let width: Width = if repetition.blocks[0].any(&|inner| inner.op.is_loop()) { Width::Wide } else { Width::Narrow };
     if let Op::For(how) = repetition.op {
         repetition.op = Op::For(Loop { lanes: Some(width), ..how });
     }
     builder.statements.push(repetition);
-    let planned: Block = Block::of(builder.statements);
+    let mut planned: Block = Block::of(builder.statements);
+    let spreads: Spreads = Spreads::of(&planned, vars);
+    if let Some(repetition) = planned.statements.last_mut() {
+        pack::invariant_gathers(&mut repetition.blocks[0], &spreads, vars);
+    }
+    planned.formals = planned.free_variables().into_iter().collect();
+    dead::remove(&mut planned);
     let spreads: Spreads = Spreads::of(&planned, vars);
     let time: f64 =
         planned.statements.last().map_or(0.0, |repetition| cost::in_lanes(repetition, &spreads, activity, vars));

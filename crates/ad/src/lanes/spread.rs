@@ -121,7 +121,7 @@ impl Spreads {
                 return;
             }
             _ if vars[var].ty == Type::UNIT || !self.differs(args) => return,
-            Op::Allocate | Op::Zeros => return,
+            Op::Allocate | Op::Zeros | Op::Vanishes => return,
             Op::Length if args.len() == 1 || self.assumed_equal.contains(&var) => return,
             Op::Copy => self.of_atom(args[0]),
             Op::Position if !self.differs(&args[..args.len() - 1]) => self.of_atom(args[args.len() - 1]),

@@ -78,6 +78,9 @@ fn float(primitive: Primitive, args: &[Atom], definition: Definitions) -> Rewrit
         (Primitive::Powi, &[base, exponent]) if float_of(exponent) == Some(2.0) => {
             Rewrite::Step(Op::Float(Primitive::Mul), vec![base, base])
         }
+        (Primitive::Div, &[dividend, divisor]) if dividend == one => {
+            Rewrite::Step(Op::Float(Primitive::Recip), vec![divisor])
+        }
         // Dividing by a power of two is multiplying by its reciprocal.
         (Primitive::Div, &[value, divisor])
             if let Some(divisor) = float_of(divisor)
@@ -116,6 +119,9 @@ fn integer(op: IntOp, left: Atom, right: Atom, definition: Definitions) -> Rewri
             if added == right =>
         {
             Rewrite::Value(kept)
+        }
+        (WrappingAdd, Some(second), Some((Op::Int(WrappingAdd), &[base, Atom::Literal(Literal::Int(first, ty))]))) => {
+            Rewrite::Step(Op::Int(op), vec![base, Atom::Literal(Literal::Int(ty.wrap(first + second), ty))])
         }
         (Add, Some(second), Some((Op::Int(Add), &[base, Atom::Literal(Literal::Int(first, IntType::Usize))])))
             if first + second < 1 << 32 =>

@@ -1,6 +1,7 @@
 //! Moves work that is the same on every iteration out of its loop. A parameter that a loop reads thus gets one
 //! adjoint, which stays in a register, and a `Vec` grows once.
 
+use super::bounds::check_ends;
 use super::{bottom_up, written_by};
 use crate::linear::Indices;
 use adjoin_ir::{Atom, Block, Builder, Comparison, IntOp, Op, Statement, Var, Vars};
@@ -46,6 +47,7 @@ fn hoist_from(builder: &mut Builder, mut repetition: Statement) {
     }
     if let Some(count) = count {
         guarded.extend(builder.block(|builder| grow_once(builder, body, count)).statements);
+        guarded.extend(builder.block(|builder| check_ends(builder, body, count)).statements);
     }
     guarded.push(repetition);
     match count {

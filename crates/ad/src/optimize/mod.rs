@@ -1,7 +1,8 @@
 //! Optimizations before the reverse transform. Each has a file, and leaves the function's value as it was.
 
 mod algebra;
-mod dead;
+mod bounds;
+pub(crate) mod dead;
 mod hoist;
 mod induction;
 mod privatize;
@@ -18,7 +19,7 @@ use crate::lanes::{self, Refusal};
 use crate::{Activity, Options};
 use adjoin_ir::{Atom, Block, Statement, Var, Vars};
 use slotmap::SecondaryMap;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 /// Unrolling shows constant indices, which turn arrays into scalars, which show more constants. This many rounds
 /// reach the end of that in practice.
@@ -99,10 +100,34 @@ pub fn use_counts(function: &Block) -> SecondaryMap<Var, usize> {
 }
 
 /// Replaces operands and results, at any depth.
-fn substitute(statement: &mut Statement, replace: &impl Fn(Var) -> Option<Atom>) {
+pub(crate) fn substitute(statement: &mut Statement, replace: &impl Fn(Var) -> Option<Atom>) {
     let results = statement.blocks.iter_mut().map(|block| &mut block.result);
     for atom in statement.args.iter_mut().chain(results) {
         *atom = atom.var().and_then(replace).unwrap_or(*atom);
     }
     statement.blocks.iter_mut().flat_map(|block| &mut block.statements).for_each(|inner| substitute(inner, replace));
+}
+
+/// The statements with new names for all that they bind, and with `names` substituted. Also gives every replacement.
+pub(crate) fn copy(
+    statements: &[Statement],
+    mut names: HashMap<Var, Atom>,
+    vars: &mut Vars,
+) -> (Vec<Statement>, HashMap<Var, Atom>) {
+    let mut block: Block = Block::of(statements.to_vec());
+    rename_bindings(&mut block, &mut names, vars);
+    block.statements.iter_mut().for_each(|inner| substitute(inner, &|var| names.get(&var).copied()));
+    (block.statements, names)
+}
+
+fn rename_bindings(block: &mut Block, names: &mut HashMap<Var, Atom>, vars: &mut Vars) {
+    for var in block.formals.iter_mut().chain(block.statements.iter_mut().map(|statement| &mut statement.var)) {
+        let fresh: Var = vars.insert(vars[*var].clone());
+        names.insert(std::mem::replace(var, fresh), fresh.into());
+    }
+    block
+        .statements
+        .iter_mut()
+        .flat_map(|statement| &mut statement.blocks)
+        .for_each(|inner| rename_bindings(inner, names, vars));
 }

@@ -1,6 +1,6 @@
 //! Writes short loops out, so that the indices in them are constants.
 
-use super::{bottom_up, substitute};
+use super::{bottom_up, copy};
 use adjoin_ir::{Atom, Block, Op, Statement, Var, Vars};
 use std::collections::HashMap;
 
@@ -17,11 +17,9 @@ pub fn unroll(function: &mut Block, vars: &mut Vars) -> bool {
             };
             has_unrolled = true;
             for index in 0..count {
-                let mut copy: Block = statement.blocks[0].clone();
-                let mut names: HashMap<Var, Atom> = HashMap::from([(copy.formals.remove(0), Atom::index(index))]);
-                rename_bindings(&mut copy, &mut names, vars);
-                copy.statements.iter_mut().for_each(|inner| substitute(inner, &|var| names.get(&var).copied()));
-                block.statements.extend(copy.statements);
+                let body: &Block = &statement.blocks[0];
+                let names: HashMap<Var, Atom> = HashMap::from([(body.formals[0], Atom::index(index))]);
+                block.statements.extend(copy(&body.statements, names, vars).0);
             }
         }
         has_unrolled
@@ -37,16 +35,4 @@ fn short_count(statement: &Statement) -> Option<usize> {
     let is_small = |&(most, statements): &(i128, usize)| count <= most && count as usize * size <= statements;
     // Copies of a real loop gain nothing.
     (count <= 1 || LIMITS.iter().any(is_small) && !body.any(&|inner| inner.op.is_loop())).then_some(count as usize)
-}
-
-fn rename_bindings(block: &mut Block, names: &mut HashMap<Var, Atom>, vars: &mut Vars) {
-    for var in block.formals.iter_mut().chain(block.statements.iter_mut().map(|statement| &mut statement.var)) {
-        let fresh: Var = vars.insert(vars[*var].clone());
-        names.insert(std::mem::replace(var, fresh), fresh.into());
-    }
-    block
-        .statements
-        .iter_mut()
-        .flat_map(|statement| &mut statement.blocks)
-        .for_each(|inner| rename_bindings(inner, names, vars));
 }

@@ -30,6 +30,7 @@ impl Compiled {
 
     fn formals(&self) -> Formals {
         let mut formals: Formals = Formals::default();
+        self.optimized.walk(&mut |statement| _ = formals.forward.insert(statement.var));
         for (input, adjoint) in self.varied_tables() {
             let is_active: String = format!("{}::ACTIVE", parameter(input));
             formals.guards.insert(*adjoint, is_active.clone());

@@ -1,6 +1,6 @@
 //! The iterations of a loop that are running side by side.
 
-use super::{Halt, Kind, Lanes, Mask, Stride, check};
+use super::{Halt, Kind, Lanes, Mask, Real, Stride, check};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -141,7 +141,13 @@ impl<Vector: Lanes> Batch<Vector> {
                 self.lanes().map(count).max().unwrap_or(0)
             }
 
-            /// The length that the rows of all the lanes share.
+            /// The counts of an inner loop.
+        pub fn counts(self, count: impl Copy + Fn(usize) -> usize) -> Counts<Vector> {
+            let each: Vector = Vector::from_fn(#[inline(always)] |lane| Real::constant(count(lane) as f64));
+            Counts { batch: self, each, most: self.most(count) }
+        }
+
+        /// The length that the rows of all the lanes share.
             pub fn common(self, len: impl Fn(usize) -> usize) -> Result<usize, Halt> {
                 let first: usize = len(self.bits.trailing_zeros() as usize);
                 let is_common: bool = if self.bits == Self::ALL {
@@ -248,6 +254,29 @@ fn read_each<Vector: Lanes, Element: Copy>(
 #[inline(never)]
 fn write_each<Vector: Lanes>(bits: u64, array: &mut [Vector::Scalar], index: Stride, lanes: &Vector) {
     SetBits(bits).for_each(|lane| array[index.at(lane)] = lanes.lane(lane));
+}
+
+/// How often each lane of a batch runs an inner loop.
+#[derive(Clone, Copy)]
+pub struct Counts<Vector: Lanes> {
+    batch: Batch<Vector>,
+    /// As floats, which hold every count that a loop can reach and compare in one instruction.
+    each: Vector,
+    /// The greatest.
+    pub most: usize,
+}
+
+impl<Vector: Lanes> Counts<Vector> {
+    inlined! {
+        /// The lanes that have an iteration with this index, which is below the greatest count.
+        pub fn beyond(self, index: usize) -> Batch<Vector> {
+            if const { Vector::WIDTH == 1 } {
+                return self.batch;
+            }
+            let mask: Vector::Mask = self.batch.mask & Vector::constant(index as i64 as f64).less(self.each);
+            Batch { bits: Vector::mask_bits(mask), mask, is_whole: false }
+        }
+    }
 }
 
 struct SetBits(u64);

@@ -133,6 +133,11 @@ inlined! {
         if GUARDED { sum + adjoint.times_or_zero(slope) } else { sum.add_product(adjoint, slope) }
     }
 
+    /// A division in a slope. Slopes share the reciprocal of a divisor, and if that overflows the kernel runs again.
+    pub fn slope_quotient<Number: Real, const GUARDED: bool>(dividend: Number, divisor: Number) -> Number {
+        if GUARDED { dividend / divisor } else { dividend * divisor.recip() }
+    }
+
     /// The same numbers, with no derivative at any level.
     pub fn stop<Vector: Lanes>(value: Vector) -> Vector {
         if const { Vector::Scalar::DEPTH == 0 } {

@@ -1,7 +1,7 @@
 //! Branches and loops. Where the lanes of a batch disagree on a condition, a smaller batch takes each path.
 
 use super::{Lanes, Printer, name};
-use adjoin_ir::{Atom, Block, Kind, Loop, Op, Statement, Var, Width};
+use adjoin_ir::{Atom, Block, Loop, Op, Statement, Var, Width};
 use std::collections::BTreeSet;
 
 /// A loop in lanes of at most this many statements is printed twice, so that whole batches need no mask.
@@ -16,11 +16,12 @@ impl Printer<'_> {
             Op::For(Loop { lanes: Some(width), backwards, .. }) => self.batches(statement, width, backwards),
             Op::For(Loop { backwards, .. }) => {
                 let (index, order): (String, &str) = (name(body.formals[0]), if backwards { ".rev()" } else { "" });
-                line!(self, "for {index} in (0..{}){order} {{", self.most(deciding));
                 if diverges {
-                    let goes_on: String = self.each_lane(Kind::Bool, &format!("{index} < {}", self.one(deciding)));
-                    self.masked(&goes_on, body);
+                    line!(self, "let counts = batch.counts(#[inline(always)] |lane| {});", self.one(deciding));
+                    line!(self, "for {index} in (0..counts.most){order} {{ let batch = counts.beyond({index});");
+                    self.under_mask(body);
                 } else {
+                    line!(self, "for {index} in (0..{}){order} {{", self.one(deciding));
                     self.block(body);
                 }
                 line!(self, "}}");

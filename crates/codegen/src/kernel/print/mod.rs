@@ -35,9 +35,11 @@ pub struct Printed {
     pub has_lanes: bool,
 }
 
-/// What the caller says of the function's formals.
+/// What the records alone do not say about the variables.
 #[derive(Default)]
 pub struct Formals {
+    /// The variables of the function itself, as against those that only its derivative needs.
+    pub forward: BTreeSet<Var>,
     /// For each adjoint of a table, the constant that tells whether it is there.
     pub guards: SecondaryMap<Var, String>,
     /// For each table that has an adjoint: that constant, and the array of the lengths that its type gives.

@@ -107,6 +107,11 @@ impl Printer<'_> {
         if self.differs(var) { self.many(atom) } else { self.one(atom) }
     }
 
+    /// The operand in its own form.
+    pub fn like_itself(&self, atom: Atom) -> String {
+        atom.var().map_or_else(|| self.one(atom), name)
+    }
+
     /// An index that is not varying, as a `Stride`.
     pub fn stride(&self, index: Atom) -> String {
         match index.var().filter(|&var| self.differs(var)) {

@@ -45,6 +45,7 @@ impl Printer<'_> {
         match statement.op {
             Op::Copy | Op::Get => first,
             Op::Load | Op::Length | Op::Position => self.read(statement),
+            Op::Vanishes => format!("{}.vanishes()", self.like_itself(args[0])),
             Op::Int(op) => self.integer(op, args),
             Op::Compare(comparison) if !is_float => {
                 format!("{first} {} {}", comparison.sign(), self.one(args[1]))
@@ -71,6 +72,9 @@ impl Printer<'_> {
             }
             Op::Float(Primitive::Sub) => operator('-'),
             Op::Float(Primitive::Mul) => operator('*'),
+            Op::Float(Primitive::Div) if !self.formals.forward.contains(&statement.var) => {
+                format!("slope_quotient::<_, GUARDED>({}, {})", print(self, args[0]), rest())
+            }
             Op::Float(Primitive::Div) => operator('/'),
             Op::Float(Primitive::Rem) => operator('%'),
             Op::Float(Primitive::Neg) => format!("-{}", print(self, args[0])),

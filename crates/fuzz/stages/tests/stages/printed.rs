@@ -25,7 +25,11 @@ fn a_dot_product_records_nothing() {
     ] {
         let text = format!("fn f(x: &[f64], y: &[f64]) -> f64 {{ {body} }}");
         assert_eq!(records(&passes(&text, Options::default())[4]), 0, "{body}");
-        assert_ne!(records(&passes(&text, Options { recompute: false, ..Options::default() })[4]), 0, "{body}");
+        assert_ne!(
+            records(&passes(&text, Options { recompute: false, eager: false, ..Options::default() })[4]),
+            0,
+            "{body}"
+        );
     }
 }
 
