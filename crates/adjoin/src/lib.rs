@@ -14,6 +14,8 @@
 extern crate self as adjoin;
 
 pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, value_and_grad, vjp};
+pub use adjoin_macros::{hessian, hvp, jacobian, jvp, sparse_hessian, sparse_jacobian};
+pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};
 pub use adjoin_runtime::{Differentiable, Gradient, Linear};
 
 /// Gives its argument back, and makes it a constant for every derivative that is being taken.

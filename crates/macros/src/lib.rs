@@ -46,6 +46,48 @@ pub fn vjp(subject: TokenStream) -> TokenStream {
     codegen::operator(Operator::Vjp, subject.into()).into()
 }
 
+/// `jvp!(f)(args, &direction)` is `(y, dy)`: the result, and its derivative as the arguments move along the direction.
+///
+/// The direction has the type of the gradient. It panics if that has another shape than the arguments.
+#[proc_macro]
+pub fn jvp(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::Jvp, subject.into()).into()
+}
+
+/// `hvp!(f)(args, &direction)` is the Hessian times the direction. Both it and the product have the type of the gradient.
+///
+/// It panics if the direction has another shape than the arguments.
+#[proc_macro]
+pub fn hvp(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::Hvp, subject.into()).into()
+}
+
+/// `jacobian!(f)(args)` is a `Matrix` with a row per float of the result and a column per differentiated float.
+#[proc_macro]
+pub fn jacobian(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::Jacobian, subject.into()).into()
+}
+
+/// `hessian!(f)(args)` is the `Matrix` of second derivatives, with a row and a column per differentiated float.
+#[proc_macro]
+pub fn hessian(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::Hessian, subject.into()).into()
+}
+
+/// `sparse_jacobian!(f)(args, pattern)` is [`jacobian!`] as a `SparseMatrix`. `pattern` is a `&Pattern` or `Detect`.
+///
+/// It panics if the pattern has another shape than the Jacobian, or leaves out some of its entries.
+#[proc_macro]
+pub fn sparse_jacobian(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::SparseJacobian, subject.into()).into()
+}
+
+/// `sparse_hessian!(f)(args, pattern)` is [`hessian!`] as a `SparseMatrix`, with a pattern as in [`sparse_jacobian!`].
+#[proc_macro]
+pub fn sparse_hessian(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::SparseHessian, subject.into()).into()
+}
+
 /// Marks an item of a marked module or function.
 #[doc(hidden)]
 #[proc_macro_attribute]

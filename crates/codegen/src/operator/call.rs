@@ -4,7 +4,7 @@ use crate::spelling::{Runtime, hidden, runtime_at};
 use crate::twin::Outer;
 use adjoin_frontend::opaque::{Names, Operator};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 /// How an argument reaches the twin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,19 +27,34 @@ pub(super) struct Call<'names> {
     pub(super) outer: Option<Outer>,
     /// The mode of the code around it.
     pub(super) outer_mode: TokenStream,
-    /// The mode in which the subject runs.
-    pub(super) mode: TokenStream,
+    /// The mode in which the subject runs. A Jacobian has a second, and chooses at run time.
+    pub(super) modes: Vec<TokenStream>,
 }
 
 impl<'names> Call<'names> {
     pub(super) fn new(operator: Operator, names: &'names Names, outer: Option<Outer>) -> Self {
+        use Operator::*;
         let outer_mode: TokenStream = outer.as_ref().map_or(quote!(f64), |outer| outer.mode.clone());
-        Call { operator, names, outer, mode: quote!(#Runtime::Reverse<#outer_mode>), outer_mode }
+        let (reverse, forward): (TokenStream, TokenStream) =
+            (quote!(#Runtime::Reverse<#outer_mode>), quote!(#Runtime::Dual<#outer_mode>));
+        let modes: Vec<TokenStream> = match operator {
+            Grad | ValueAndGrad | GradInto | Vjp => vec![reverse],
+            Jvp => vec![forward],
+            Hvp => vec![quote!(#Runtime::Reverse<#forward>)],
+            Hessian | SparseHessian => vec![quote!(#Runtime::Reverse<#reverse>)],
+            Jacobian | SparseJacobian => vec![reverse, quote!(#Runtime::operator::FewDirections<#outer_mode>)],
+        };
+        Call { operator, names, outer, outer_mode, modes }
     }
 
     /// The parameter that the operator's closure has after the subject's, with its type.
     pub(super) fn extra(&self) -> Option<(Ident, TokenStream)> {
-        (self.operator == Operator::GradInto).then(|| (hidden("gradient"), quote!(&mut _)))
+        match self.operator {
+            Operator::GradInto => Some((hidden("gradient"), quote!(&mut _))),
+            Operator::Jvp | Operator::Hvp => Some((hidden("direction"), quote!(&_))),
+            Operator::SparseJacobian | Operator::SparseHessian => Some((hidden("pattern"), quote!(_))),
+            _ => None,
+        }
     }
 
     /// The statements that bind the `Point` of the arguments to `point`, and whether each is varied to its flag.
@@ -64,17 +79,45 @@ impl<'names> Call<'names> {
         quote!(#statements let #point = #Runtime::operator::#level(#gathered);)
     }
 
-    /// Calls the driver. `body` is the end of a closure that gets the twins of the arguments under the names `twins`.
+    /// Calls the driver. Each mode has a body: the end of a closure that gets the arguments' twins as `twins`.
     pub(super) fn drive(
         &self,
         arguments: &[(Ident, Role)],
         twins: &[Ident],
-        body: TokenStream,
+        bodies: &[TokenStream],
         extra: Option<&Ident>,
     ) -> TokenStream {
-        let (mode, outer_mode): (&TokenStream, &TokenStream) = (&self.mode, &self.outer_mode);
-        let (point, mapping, result): (Ident, Ident, Ident) = (hidden("point"), hidden("mapping"), hidden("result"));
+        let (point, plan): (Ident, Ident) = (hidden("point"), hidden("plan"));
         let statements: TokenStream = self.point(arguments, &point);
+        let start = |mode: usize| -> TokenStream {
+            let (enter, body): (TokenStream, &TokenStream) = (self.enter(arguments, &self.modes[mode]), &bodies[mode]);
+            quote!(#point, #enter, |(#(#twins,)*)| #body)
+        };
+        let (runtime, main, leave): (TokenStream, TokenStream, TokenStream) =
+            (runtime_at(Span::call_site()), start(0), self.leave());
+        let form: TokenStream = extra.map_or(quote!(#runtime::operator::Dense), |pattern| quote!(#pattern));
+        let call: TokenStream = match self.operator {
+            Operator::Jacobian | Operator::SparseJacobian => {
+                let forward: TokenStream = start(1);
+                quote! {
+                    match #runtime::operator::Form::forward(&#form, &#point) {
+                        ::core::option::Option::Some(#plan) => #runtime::operator::jacobian_forward(#forward, #plan),
+                        ::core::option::Option::None => #runtime::operator::jacobian(#main, #form),
+                    }
+                }
+            }
+            Operator::Hessian | Operator::SparseHessian => quote!(#runtime::operator::hessian(#main, #leave, #form)),
+            other => {
+                let driver: Ident = Ident::new(other.name(), Span::call_site());
+                quote!(#runtime::operator::#driver(#main, #leave, #extra))
+            }
+        };
+        quote!(#statements #call)
+    }
+
+    /// The closure that takes the arguments into a mode.
+    fn enter(&self, arguments: &[(Ident, Role)], mode: &TokenStream) -> TokenStream {
+        let (outer_mode, mapping): (&TokenStream, Ident) = (&self.outer_mode, hidden("mapping"));
         let entered = arguments.iter().enumerate().map(|(index, (argument, role))| {
             let flag: Ident = varied_flag(index);
             let varied: TokenStream = match role {
@@ -88,19 +131,19 @@ impl<'names> Call<'names> {
                 })
             }
         });
-        let level: TokenStream = if self.outer.is_some() { quote!(Within<#outer_mode>) } else { quote!(Top) };
-        let (runtime, driver) = (runtime_at(Span::call_site()), Ident::new(self.operator.name(), Span::call_site()));
-        let extra = extra.into_iter();
-        quote_spanned! {Span::call_site()=>
-            #statements
-            #runtime::operator::#driver(
-                #point,
-                |#mapping| (#(#entered,)*),
-                |(#(#twins,)*)| #body,
-                |#result| #Runtime::bridge::probe::<#mode, _, _>(&#result).leave::<#Runtime::operator::#level>(#result),
-                #(#extra)*
-            )
-        }
+        quote!(|#mapping| (#(#entered,)*))
+    }
+
+    /// The closure that takes a result out of the first mode.
+    fn leave(&self) -> TokenStream {
+        let (mode, outer_mode, result): (&TokenStream, &TokenStream, Ident) =
+            (&self.modes[0], &self.outer_mode, hidden("result"));
+        let level: TokenStream = match (&self.outer, self.operator) {
+            (None, _) => quote!(Top),
+            (Some(_), Operator::Hvp | Operator::Hessian | Operator::SparseHessian) => quote!(WithinTwice<#outer_mode>),
+            (Some(_), _) => quote!(Within<#outer_mode>),
+        };
+        quote!(|#result| #Runtime::bridge::probe::<#mode, _, _>(&#result).leave::<#Runtime::operator::#level>(#result))
     }
 }
 

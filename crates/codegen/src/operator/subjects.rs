@@ -137,8 +137,9 @@ pub(super) fn drive_function(
     extra: Option<&Ident>,
 ) -> TokenStream {
     let twins: Vec<Ident> = numbered("twin", arguments.len());
-    let twin: TokenStream = Types::new(call.names, &call.mode).twin_function(path, function);
-    call.drive(&roles(call, function, arguments), &twins, quote!(#twin(#(#twins),*)), extra)
+    let functions = call.modes.iter().map(|mode| Types::new(call.names, mode).twin_function(path, function));
+    let bodies: Vec<TokenStream> = functions.map(|twin| quote!(#twin(#(#twins),*))).collect();
+    call.drive(&roles(call, function, arguments), &twins, &bodies, extra)
 }
 
 /// Calls the function's own entry `gradient`, if it has one and that is all the operator needs.
@@ -168,15 +169,16 @@ fn through_entry(call: &Call, function: &MarkedFunction, arguments: &[Ident]) ->
 fn method(call: &Call, named: &ExprPath) -> TokenStream {
     const PADDED_COUNT: usize = 8;
     let (arguments, twins) = (numbered("argument", PADDED_COUNT), numbered("twin", PADDED_COUNT));
-    let twin: TokenStream = Types::new(call.names, &call.mode).twin_value(call.names, named);
+    let methods = call.modes.iter().map(|mode| Types::new(call.names, mode).twin_value(call.names, named));
     let plain: TokenStream = match &call.outer {
         Some(outer) => Types::new(call.names, &outer.mode).twin_value(call.names, named),
         None => quote!(#named),
     };
     let roles: Vec<(Ident, Role)> = arguments.iter().map(|argument| (argument.clone(), Role::Probed)).collect();
     let extra: Option<Ident> = call.extra().map(|(name, _)| name);
-    let body: TokenStream = quote!(#Runtime::operator::Padded::call(&#twin, (#(#twins,)*)));
-    let body: TokenStream = call.drive(&roles, &twins, body, extra.as_ref());
+    let bodies: Vec<TokenStream> =
+        methods.map(|twin| quote!(#Runtime::operator::Padded::call(&#twin, (#(#twins,)*)))).collect();
+    let body: TokenStream = call.drive(&roles, &twins, &bodies, extra.as_ref());
     let (adapter, extra): (TokenStream, Option<TokenStream>) = match call.extra() {
         Some((name, ty)) => (quote!(unpadded_with_extra), Some(quote!(#name: #ty))),
         None => (quote!(unpadded), None),
@@ -206,8 +208,9 @@ pub(super) fn closure(call: &Call, closure: &ExprClosure, written: &ExprClosure)
         types.push(ty);
         roles.push((argument.clone(), role_of(typed)));
     }
-    let body: TokenStream = twin::closure(call.names, &call.mode, call.outer.as_ref(), closure, &twins)?;
-    let body: TokenStream = call.drive(&roles, &twins, body, call.extra().map(|(name, _)| name).as_ref());
+    let bodies = call.modes.iter().map(|mode| twin::closure(call.names, mode, call.outer.as_ref(), closure, &twins));
+    let bodies: Vec<TokenStream> = bodies.collect::<syn::Result<_>>()?;
+    let body: TokenStream = call.drive(&roles, &twins, &bodies, call.extra().map(|(name, _)| name).as_ref());
     let plain: ExprClosure = ExprClosure { capture: None, ..written.clone() };
     let wrapped: TokenStream = wrapped(call, &arguments, &types, call.outer.is_none().then(|| quote!((#plain))), body);
     let capture: &Option<syn::Token![move]> = &closure.capture;

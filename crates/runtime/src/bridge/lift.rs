@@ -200,19 +200,26 @@ rungs! {
     }
 }
 
+/// A scalar as a constant of a mode that is any number of levels above its own.
+#[inline(always)]
+fn raised<Mode: Scalar, Target: Scalar>(float: Mode) -> Target {
+    assert!(Target::DEPTH >= Mode::DEPTH, "an operator's mode is built on its caller's");
+    crate::convert::same_type(float).unwrap_or_else(|float| Target::lift(raised(float)))
+}
+
 rungs! {
     "A capture of a nested derivative, in that derivative's mode `Target`, where it is constant."
     Rung0 [Value: Convert<Mode>] (Value, ())
-    pub fn raise<Target: Scalar<Inner = Mode>>(&self, value: &Value) -> Held<Value::In<Target>> {
-        Held(value.convert(&mut Mapping::new(|float: Mode, _: bool| Target::lift(float))))
+    pub fn raise<Target: Scalar>(&self, value: &Value) -> Held<Value::In<Target>> {
+        Held(value.convert(&mut Mapping::new(|float: Mode, _: bool| raised::<Mode, Target>(float))))
     }
     Rung1 [Value: Convert<Mode>] (&mut Value, ())
-    pub fn raise<Target: Scalar<Inner = Mode>>(&self, value: &Value) -> Held<Box<Value::In<Target>>> {
-        Held(Box::new(value.convert(&mut Mapping::new(|float: Mode, _: bool| Target::lift(float)))))
+    pub fn raise<Target: Scalar>(&self, value: &Value) -> Held<Box<Value::In<Target>>> {
+        Held(Box::new(value.convert(&mut Mapping::new(|float: Mode, _: bool| raised::<Mode, Target>(float)))))
     }
     Rung2 [Item: Convert<Mode>] (&mut [Item], ())
-    pub fn raise<'place, Target: Scalar<Inner = Mode>>(&self, items: &'place [Item]) -> Held<&'place [Item::In<Target>]> {
-        Held(Convert::<Mode>::convert(&items, &mut Mapping::new(|float: Mode, _: bool| Target::lift(float))))
+    pub fn raise<'place, Target: Scalar>(&self, items: &'place [Item]) -> Held<&'place [Item::In<Target>]> {
+        Held(Convert::<Mode>::convert(&items, &mut Mapping::new(|float: Mode, _: bool| raised::<Mode, Target>(float))))
     }
     Rung10 [Value] (Value, ())
     pub fn raise<'place, Target>(&self, value: &'place Value) -> &'place Value {

@@ -71,7 +71,7 @@ macro_rules! for_object_modes {
     ($mode:ident => $statement:stmt;) => {
         $crate::for_object_modes! { @each $mode $statement;
             $crate::Reverse<f64>, $crate::Dual<f64>, $crate::Reverse<$crate::Dual<f64>>,
-            $crate::Reverse<$crate::Reverse<f64>>
+            $crate::Reverse<$crate::Reverse<f64>>, $crate::operator::FewDirections<f64>
         }
     };
     (@each $mode:ident $statement:stmt; $($each:ty),*) => {$({

@@ -4,7 +4,34 @@ use super::{Loss, Outcome, Point};
 use crate::convert::arena::Scope;
 use crate::convert::{Convert, Leaves, Mapping};
 use crate::{Dual, Real, Reverse, Scalar, Tape};
+use std::borrow::Borrow;
 use std::slice;
+
+/// What can be given as a direction: a value of the gradient's type, or for a `Vec` any slice of its items.
+#[diagnostic::on_unimplemented(message = "adjoin: a direction has the gradient's type, `{Gradient}`, not `{Self}`")]
+pub trait Direction<Gradient> {
+    /// The direction in the gradient's type.
+    fn as_gradient(&self) -> impl Borrow<Gradient>;
+}
+
+impl<Gradient> Direction<Gradient> for Gradient {
+    #[inline]
+    fn as_gradient(&self) -> impl Borrow<Gradient> {
+        self
+    }
+}
+
+macro_rules! slices {
+    ($([$($generics:tt)*] $slice:ty;)*) => {$(
+        impl<Item: Clone, $($generics)*> Direction<Vec<Item>> for $slice {
+            fn as_gradient(&self) -> impl Borrow<Vec<Item>> {
+                self.to_vec()
+            }
+        }
+    )*};
+}
+
+slices! { [] [Item]; [] &[Item]; [const LENGTH: usize] [Item; LENGTH]; }
 
 /// Pairs each varied float with the next component of a direction.
 pub struct Tangents<'direction, Outer>(slice::Iter<'direction, Outer>);
@@ -28,10 +55,10 @@ pub fn jvp<At: Point, Arguments, Twin: Convert<Dual<At::Scalar>, In<Dual<At::Sca
     enter: impl FnOnce(&mut Mapping<Tangents<'_, At::Scalar>>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl Fn(Twin) -> Output,
-    direction: &At::Gradient,
+    direction: &(impl Direction<At::Gradient> + ?Sized),
 ) -> (Output, Output) {
     let _scope: Scope = Scope::enter();
-    let direction: Vec<At::Scalar> = point.direction(direction);
+    let direction: Vec<At::Scalar> = point.direction(direction.as_gradient().borrow());
     let result: Twin = body(enter(&mut Mapping::new(Tangents(direction.iter()))));
     let tangent: Twin =
         result.convert(&mut Mapping::new(|float: Dual<At::Scalar>, _: bool| Dual::lift(float.tangents[0])));
@@ -57,10 +84,10 @@ pub fn hvp<At: Point, Arguments, Twin: Loss<Reverse<Dual<At::Scalar>>>, Output: 
     enter: impl FnOnce(&mut Mapping<TangentInputs<'_, At::Scalar>>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
-    direction: &At::Gradient,
+    direction: &(impl Direction<At::Gradient> + ?Sized),
 ) -> Output::Gradient {
     let _scope: Scope = Scope::enter();
-    let mut floats: Vec<At::Scalar> = point.direction(direction);
+    let mut floats: Vec<At::Scalar> = point.direction(direction.as_gradient().borrow());
     let mut tape: Tape<Dual<At::Scalar>> = Tape::new();
     let arguments: Arguments = enter(&mut Mapping::new(TangentInputs(&mut tape, Tangents(floats.iter()))));
     let result: Twin = tape.record(|| body(arguments));
