@@ -13,6 +13,8 @@
 
 extern crate self as adjoin;
 
+#[cfg(feature = "formula")]
+pub use adjoin_formula::{Formula, FormulaError};
 pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, value_and_grad, vjp};
 pub use adjoin_macros::{hessian, hvp, jacobian, jvp, sparse_hessian, sparse_jacobian};
 pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};
@@ -58,3 +60,7 @@ macro_rules! __adjoin_has_answer {
         true
     };
 }
+
+#[cfg(all(doctest, feature = "formula"))]
+#[doc = include_str!("../../../docs/formulas.md")]
+mod formulas {}

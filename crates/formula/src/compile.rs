@@ -1,7 +1,7 @@
 //! From text to the two terms that the evaluator runs.
 
 use crate::{FormulaError, dialect, read};
-use adjoin_ad::{Backpropagators, Options};
+use adjoin_ad::Options;
 use adjoin_frontend::kernel::{LoweredFormula, lower_formula};
 use adjoin_ir::{Block, TermId, Terms, Var, Vars};
 use proc_macro2::{LineColumn, Span};
@@ -77,8 +77,7 @@ fn compile_here(text: &str, variables: &[&str]) -> Result<Compiled, FormulaError
 /// The passes without those that reshape loops, which gain little in the evaluator and would lose the steps' sites.
 fn differentiate(function: Block, active: &[Var], vars: &mut Vars) -> Block {
     let options: Options = Options { lanes: false, eager: false, recompute: false, ..Options::default() };
-    let closures: Backpropagators = adjoin_ad::backpropagate(function, active, vars, options);
-    adjoin_ad::defunctionalize(adjoin_ad::reduce(closures, vars, options), vars)
+    adjoin_ad::reverse(function, active, vars, options)
 }
 
 fn site(text: &str, span: Span) -> Site {

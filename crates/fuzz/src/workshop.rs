@@ -2,7 +2,7 @@
 
 use crate::Program;
 use adjoin_fuzz_harness::{INCONCLUSIVE, WRONG};
-use adjoin_fuzz_stages::Subject;
+use adjoin_stages::Subject;
 use anyhow::{Context, Result, ensure};
 use std::collections::BTreeMap;
 use std::fs;
@@ -180,7 +180,7 @@ impl Workshop {
                 Engine::Macros => format!("program_{index}::gradient"),
                 Engine::Evaluator => {
                     let is_whole: bool = program.differentiates_observations();
-                    format!("|input| stages::answer(include_str!(\"program_{index}.rs\"), {is_whole}, input)")
+                    format!("|input| harness::stages::answer(include_str!(\"program_{index}.rs\"), {is_whole}, input)")
                 }
             };
             cases += &format!("harness::Case {{ gradient: {gradient}, oracle: oracle_{index}::oracle }},\n");
@@ -191,15 +191,13 @@ impl Workshop {
         fs::write(sources.join("main.rs"), format!("#![allow(warnings)]\n#![forbid(unsafe_code)]\n{modules}{main}"))?;
 
         let here: &Path = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let tested: String = match self.engine {
-            Engine::Macros => format!("adjoin.path = {:?}", here.join("../adjoin")),
-            Engine::Evaluator => {
-                format!("stages = {{ package = \"adjoin-fuzz-stages\", path = {:?} }}", here.join("stages"))
-            }
+        let (tested, features): (String, &[&str]) = match self.engine {
+            Engine::Macros => (format!("adjoin.path = {:?}", here.join("../adjoin")), &[]),
+            Engine::Evaluator => (String::new(), &["stages"]),
         };
         let manifest: String = format!(
             "[workspace]\n\n[package]\nname = {:?}\nedition = \"2024\"\n\n[dependencies]\n{tested}\n\
-             harness = {{ package = \"adjoin-fuzz-harness\", path = {:?} }}\n{PROFILES}",
+             harness = {{ package = \"adjoin-fuzz-harness\", features = {features:?}, path = {:?} }}\n{PROFILES}",
             self.name,
             here.join("harness"),
         );

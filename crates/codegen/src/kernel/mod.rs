@@ -40,16 +40,11 @@ impl Compiled {
     pub fn new(kernel: Kernel) -> Result<Self, Obstacle> {
         let obstacle = |what: &str| Obstacle { what: what.to_owned(), line: 0 };
         let options: Options = switches::options().map_err(|what| obstacle(&what))?;
-        let Kernel { mut terms, function, mut inputs, roots, constant_parts, must_be_constant } = kernel;
+        let mut active: Vec<Var> = kernel.varied().map(|input| input.var).collect();
+        let Kernel { mut terms, function, mut inputs, roots, must_be_constant, .. } = kernel;
         let boxed = box_assigned(&mut terms, function);
         let mut function: Block = Block::from_term(&mut terms, boxed);
         let mut vars: Vars = terms.vars;
-        let is_varied = |input: &&Input| {
-            vars[input.var].ty.kind() == Kind::Float
-                && matches!(roots[input.origin.root], Root::Parameter(_))
-                && !constant_parts.iter().any(|part| part.contains(&input.origin))
-        };
-        let mut active: Vec<Var> = inputs.iter().filter(is_varied).map(|input| input.var).collect();
         let activity: Activity = Activity::of(&function, &active, &vars);
         if must_be_constant.iter().any(|&var| activity.contains(var)) {
             return Err(obstacle("a differentiated value where a constant is wanted"));

@@ -102,6 +102,19 @@ impl Lowerer<'_> {
         holder
     }
 
+    /// Names each input after its parameter, for those who read the terms.
+    pub fn name_inputs(&mut self, signature: &syn::Signature) {
+        for input in &self.inputs {
+            if let Root::Parameter(position) = self.roots[input.origin.root]
+                && let syn::FnArg::Typed(typed) = &signature.inputs[position]
+                && let syn::Pat::Ident(name) = &*typed.pat
+            {
+                let suffix: &str = if input.is_length { "_shape" } else { "" };
+                self.emit.terms.vars[input.var].name = format!("{}{suffix}", name.ident);
+            }
+        }
+    }
+
     /// The place that `origin` and `indices` lead to.
     pub fn outside(&mut self, origin: Origin, indices: &[Scalar], shape: &Shape) -> Value {
         match shape {

@@ -27,7 +27,7 @@ pub use input::{Argument, Input, Origin, Root, Step};
 pub use library::mathematical_constant;
 pub use source::Source;
 
-use adjoin_ir::{TermId, Terms, Var};
+use adjoin_ir::{Kind, TermId, Terms, Var};
 use emit::{Emitter, Scalar, Sort};
 use scope::{Context, Frame};
 use shape::Shape;
@@ -51,6 +51,17 @@ pub struct Kernel {
     pub constant_parts: Vec<Origin>,
     /// Variables that plain code is given. If one is differentiated, the twin has to refuse it.
     pub must_be_constant: Vec<Var>,
+}
+
+impl Kernel {
+    /// The inputs that may have a derivative.
+    pub fn varied(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter().filter(|input| {
+            self.terms.vars[input.var].ty.kind() == Kind::Float
+                && matches!(self.roots[input.origin.root], Root::Parameter(_))
+                && !self.constant_parts.iter().any(|part| part.contains(&input.origin))
+        })
+    }
 }
 
 /// Why a function is not a kernel.
@@ -192,6 +203,7 @@ impl<'a> Lowerer<'a> {
             .map(|(at, parameter)| self.parameter(at, parameter))
             .collect::<Lowered<_>>()?;
         let result: Value = self.inline(signature, body, self.frame.context.clone(), true, args)?;
+        self.name_inputs(signature);
         self.as_scalar(&result).and_then(|result| self.emit.unify(result.sort, Sort::Float).map(|()| result))
     }
 

@@ -1,6 +1,6 @@
 //! Patterns: whether a value matches, and the names that it then binds.
 
-use super::emit::Scalar;
+use super::emit::{Holder, Operand, Scalar};
 use super::value::{Mutability, Sequence, Value};
 use super::{Lowered, Lowerer, unsupported};
 use adjoin_ir::{Comparison, IntOp};
@@ -39,6 +39,12 @@ impl Lowerer<'_> {
                     (None, None) => self.load(place)?.frozen(),
                     (None, Some(_)) => self.load(place).and_then(|value| self.variable(value))?,
                 };
+                if let Value::Cell(Holder { var, .. }) | Value::Scalar(Scalar { operand: Operand::Var(var), .. }) =
+                    value
+                    && self.emit.terms.vars[var].name.is_empty()
+                {
+                    self.emit.terms.vars[var].name = name.ident.to_string();
+                }
                 self.frame.define(name.ident.to_string(), value);
                 Ok(())
             }

@@ -1,6 +1,8 @@
 //! What a batch of random programs links: their inputs, a dual number and the comparison.
 
 mod dual;
+#[cfg(feature = "stages")]
+pub mod stages;
 
 pub use dual::{Dual, spend_fuel};
 

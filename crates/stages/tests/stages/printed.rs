@@ -1,8 +1,8 @@
 //! What the passes make of small functions, as text.
 
 use adjoin_ad::Options;
-use adjoin_fuzz_stages::{Stage, Subject};
 use adjoin_ir::Op;
+use adjoin_stages::{Stage, Subject};
 
 fn passes(text: &str, options: Options) -> [Stage; 5] {
     Subject::lower(text, "f").unwrap().passes(&[0, 1], options)

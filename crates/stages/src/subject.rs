@@ -5,19 +5,20 @@ use adjoin_eval::{Evaluator, Value};
 use adjoin_frontend::kernel::{Input, Kernel, Obstacle, Root, Source, lower_function};
 use adjoin_ir::{Block, TermId, Terms, Type, Var, print_block, verify};
 use syn::visit::{self, Visit};
-use syn::{File, Item, ItemFn};
+use syn::{File, ImplItemFn, Item, ItemFn, ItemImpl, Signature};
 
 type Pass = fn(&mut Terms, TermId) -> TermId;
 
-/// A function whose parameters are scalars and slices, nested to any depth.
+/// A function that is one kernel.
 pub struct Subject {
-    kernel: Kernel,
+    /// What the frontend made of it.
+    pub kernel: Kernel,
 }
 
 /// The function after some pass.
 pub struct Stage {
-    /// The pass, and the options that it had.
-    pub name: String,
+    /// What the pass makes.
+    pub name: &'static str,
     /// The function as blocks, from boxing on.
     pub block: Option<Block>,
     terms: Terms,
@@ -35,11 +36,11 @@ pub struct Outcome {
 }
 
 impl Stage {
-    fn of_term(name: &str, terms: &Terms, lambda: TermId) -> Self {
-        Self { name: name.to_owned(), block: None, terms: terms.clone(), lambda, active: Vec::new() }
+    fn of_term(name: &'static str, terms: &Terms, lambda: TermId) -> Self {
+        Self { name, block: None, terms: terms.clone(), lambda, active: Vec::new() }
     }
 
-    fn of_block(name: String, terms: &Terms, block: &Block, active: &[usize]) -> Self {
+    fn of_block(name: &'static str, terms: &Terms, block: &Block, active: &[usize]) -> Self {
         if let Err(fault) = verify(block, &terms.vars) {
             panic!("{name}: {fault}\n{}", print_block(block, &terms.vars));
         }
@@ -58,23 +59,34 @@ impl Stage {
 }
 
 impl Subject {
-    /// Lowers the function of this name. All of the text counts as marked.
+    /// Lowers each function and method of a file, by name. All of the text counts as marked.
+    ///
+    /// # Errors
+    /// If the text is not Rust.
+    pub fn lower_all(text: &str) -> syn::Result<Vec<(String, Result<Self, Obstacle>)>> {
+        let File { items, .. } = syn::parse_file(text)?;
+        let module: Item = syn::parse_quote!(mod file { #(#items)* });
+        let mut search: Search = Search { source: Source::around(&module), owner: None, found: Vec::new() };
+        search.visit_item(&module);
+        Ok(search.found)
+    }
+
+    /// Lowers the function of this name, if the evaluator can [`run`](Self::run) it.
     ///
     /// # Panics
     /// If the text is not Rust or has no such function.
     pub fn lower(text: &str, name: &str) -> Result<Self, Obstacle> {
-        let File { items, .. } = syn::parse_file(text).expect("the text is Rust");
-        let module: Item = syn::parse_quote!(mod file { #(#items)* });
-        let mut search: Search = Search { name, found: None };
-        search.visit_item(&module);
-        let function: &ItemFn = search.found.expect("the text has the function");
-        lower_function(&Source::around(&module), None, &function.sig, &function.block).and_then(|kernel| {
-            if kernel.roots.iter().all(|root| matches!(root, Root::Parameter(_))) {
-                Ok(Self { kernel })
-            } else {
-                Err(Obstacle { what: "a value that only rustc can compute".to_owned(), line: 0 })
-            }
-        })
+        let mut functions = Self::lower_all(text).expect("the text is Rust").into_iter();
+        let subject: Self = functions.find(|(found, _)| found == name).expect("the text has the function").1?;
+        if subject.parameters().len() < subject.kernel.roots.len() {
+            return Err(Obstacle { what: "a value that only rustc can compute".to_owned(), line: 0 });
+        }
+        Ok(subject)
+    }
+
+    /// The positions of all the parameters.
+    pub fn parameters(&self) -> Vec<usize> {
+        (0..self.kernel.roots.iter().filter(|root| matches!(root, Root::Parameter(_))).count()).collect()
     }
 
     /// The function as it was lowered, in ANF1, in ANF2, and boxed.
@@ -82,7 +94,7 @@ impl Subject {
         let terms: &mut Terms = &mut self.kernel.terms.clone();
         let mut lambda: TermId = self.kernel.function;
         let mut stages: Vec<Stage> = vec![Stage::of_term("lowered", terms, lambda)];
-        let passes: [(&str, Pass); 3] =
+        let passes: [(&'static str, Pass); 3] =
             [("ANF1", adjoin_ir::to_anf1), ("ANF2", adjoin_ir::anf1_to_anf2), ("boxed", adjoin_ir::box_assigned)];
         for (name, pass) in passes {
             lambda = pass(terms, lambda);
@@ -97,23 +109,22 @@ impl Subject {
     /// If any of them is malformed.
     pub fn passes(&self, active: &[usize], options: Options) -> [Stage; 5] {
         let terms: &mut Terms = &mut self.kernel.terms.clone();
-        let name = |pass: &str| format!("{pass} with {options:?}");
         let inputs: Vec<Var> = self.differentiated(active).map(|(_, input)| input.var).collect();
 
         let boxed: TermId = adjoin_ir::box_assigned(terms, self.kernel.function);
         let block: Block = Block::from_term(terms, boxed);
-        let blocks: Stage = Stage::of_block(name("blocks"), terms, &block, &[]);
+        let blocks: Stage = Stage::of_block("nested blocks", terms, &block, &[]);
         let block: Block = adjoin_ad::optimize(block, &inputs, &mut terms.vars, options).0;
-        let optimized: Stage = Stage::of_block(name("optimized"), terms, &block, &[]);
+        let optimized: Stage = Stage::of_block("optimized", terms, &block, &[]);
         let form: Backpropagators = adjoin_ad::backpropagate(block, &inputs, &mut terms.vars, options);
-        let closures: Stage = Stage::of_block(name("closures"), terms, &form.function, active);
+        let closures: Stage = Stage::of_block("backpropagator closures", terms, &form.function, active);
         let block: Block = adjoin_ad::reduce(form, &mut terms.vars, options);
-        let reduced: Stage = Stage::of_block(name("reduced"), terms, &block, active);
+        let reduced: Stage = Stage::of_block("reduced environments", terms, &block, active);
         let block: Block = adjoin_ad::defunctionalize(block, &terms.vars);
-        [blocks, optimized, closures, reduced, Stage::of_block(name("records"), terms, &block, active)]
+        [blocks, optimized, closures, reduced, Stage::of_block("tape records", terms, &block, active)]
     }
 
-    /// Runs a stage on the function's arguments.
+    /// Runs a stage on the function's arguments, which are scalars and slices, nested to any depth.
     ///
     /// # Panics
     /// If it fails, or leaves anything on the tape.
@@ -149,19 +160,35 @@ impl Subject {
 
     /// The inputs that hold the floats of the `active` parameters, each with its parameter's position.
     fn differentiated(&self, active: &[usize]) -> impl Iterator<Item = (usize, &Input)> {
-        let inputs = self.kernel.inputs.iter().filter(|input| !input.is_length);
+        let inputs = self.kernel.varied();
         inputs.map(|input| (self.position(input), input)).filter(|(position, _)| active.contains(position))
     }
 }
 
 struct Search<'a> {
-    name: &'a str,
-    found: Option<&'a ItemFn>,
+    source: Source<'a>,
+    owner: Option<&'a ItemImpl>,
+    found: Vec<(String, Result<Subject, Obstacle>)>,
+}
+
+impl Search<'_> {
+    fn add(&mut self, owner: Option<&ItemImpl>, signature: &Signature, body: &syn::Block) {
+        let kernel: Result<Kernel, Obstacle> = lower_function(&self.source, owner, signature, body);
+        self.found.push((signature.ident.to_string(), kernel.map(|kernel| Subject { kernel })));
+    }
 }
 
 impl<'a> Visit<'a> for Search<'a> {
     fn visit_item_fn(&mut self, function: &'a ItemFn) {
-        self.found = self.found.or((function.sig.ident == self.name).then_some(function));
-        visit::visit_item_fn(self, function);
+        self.add(None, &function.sig, &function.block);
+    }
+
+    fn visit_item_impl(&mut self, block: &'a ItemImpl) {
+        self.owner = Some(block);
+        visit::visit_item_impl(self, block);
+    }
+
+    fn visit_impl_item_fn(&mut self, method: &'a ImplItemFn) {
+        self.add(self.owner, &method.sig, &method.block);
     }
 }

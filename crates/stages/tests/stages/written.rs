@@ -1,6 +1,6 @@
 //! Every stage of a hand-written function gives rustc's value, and the slope that differences of that value give.
 
-use adjoin_fuzz_stages::{Subject, agreed};
+use adjoin_stages::{Subject, agreed};
 
 fn check(name: &str, compiled: fn(&[f64]) -> f64) {
     let subject = Subject::lower(include_str!("programs.rs"), name).unwrap();

@@ -1,7 +1,7 @@
 //! Operators inside a kernel, whose parts the evaluator can run once `optimize` has written them out.
 
 use adjoin_ad::Options;
-use adjoin_fuzz_stages::Subject;
+use adjoin_stages::Subject;
 
 /// Checks the value and the slope of a function of `a` at 2.
 #[track_caller]
