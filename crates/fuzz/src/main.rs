@@ -89,12 +89,15 @@ fn read(file: &Path) -> Result<Program> {
 fn run(workshop: &Workshop, seeds: &[u64], batch: usize) -> Result<usize> {
     let failures: PathBuf = workshop.target.join("failures");
     fs::create_dir_all(&failures)?;
-    let [mut agree, mut unjudged, mut faults]: [usize; 3] = [0; 3];
+    let [mut agree, mut in_lanes, mut unjudged, mut faults]: [usize; 4] = [0; 4];
     for seeds in seeds.chunks(batch) {
         let programs: Vec<Program> = seeds.iter().copied().map(generate).collect();
         for ((seed, program), verdict) in seeds.iter().zip(&programs).zip(workshop.judge(&programs)?) {
             match verdict {
-                Verdict::Agrees => agree += 1,
+                Verdict::Agrees => {
+                    agree += 1;
+                    in_lanes += usize::from(program.has_lanes() == Some(true));
+                }
                 Verdict::Inconclusive | Verdict::Invalid(_) | Verdict::Obstacle(_) => unjudged += 1,
                 _ => {
                     faults += 1;
@@ -105,7 +108,7 @@ fn run(workshop: &Workshop, seeds: &[u64], batch: usize) -> Result<usize> {
                 println!("seed {seed}: {verdict:?}");
             }
         }
-        println!("{agree} agree, {faults} fail, {unjudged} cannot be judged");
+        println!("{agree} agree ({in_lanes} of them are one kernel with lanes), {faults} fail, {unjudged} cannot be judged");
     }
     Ok(faults)
 }

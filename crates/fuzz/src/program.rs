@@ -1,5 +1,6 @@
 //! A program's source, and the two copies that are made of it: one without adjoin and one in dual numbers.
 
+use adjoin_stages::Subject;
 use std::fmt::{self, Display, Formatter};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Block, Expr, ExprLit, File, Item, Lit, LitFloat, Stmt, Type, parse_quote};
@@ -20,7 +21,14 @@ impl Program {
 
     /// Whether its `gradient` differentiates by `rows` and `data` too.
     pub(crate) fn differentiates_observations(&self) -> bool {
-        !self.to_string().contains("observations: None")
+        self.to_string().contains("!(objective)")
+    }
+
+    /// Whether its objective is one kernel, and if so whether any of its loops is in lanes.
+    pub fn has_lanes(&self) -> Option<bool> {
+        let subject: Subject = Subject::lower(&self.to_string(), "objective").ok()?;
+        let [_, optimized, ..] = subject.passes(&subject.parameters(), Default::default());
+        Some(optimized.printed().contains("_lanes("))
     }
 
     /// The program with no trace of adjoin.

@@ -1,4 +1,4 @@
-//! A forward-mode dual number that stands in for `f64`. It shares no code with adjoin.
+//! A forward-mode dual number of second order that stands in for `f64`. It shares no code with adjoin.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -17,13 +17,15 @@ thread_local! {
     static IS_NOISY: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A value and its derivative in one direction.
+/// A value, its derivatives in two directions, and its second derivative in the two together.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dual {
     /// The value.
     pub value: f64,
-    /// The derivative.
-    pub slope: f64,
+    /// The derivative in each direction.
+    pub slopes: [f64; 2],
+    /// The mixed derivative.
+    pub curvature: f64,
 }
 
 /// The result of `run`, or `None` if it panics or does not end soon. Noise shows how much rounding can matter.
@@ -32,7 +34,7 @@ pub(crate) fn attempt(is_noisy: bool, run: impl FnOnce() -> Dual) -> Option<Dual
     IS_NOISY.set(is_noisy);
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
         .ok()
-        .filter(|result| (result.value + result.slope).is_finite())
+        .filter(|result| (result.value + result.slopes[0] + result.slopes[1]).is_finite())
 }
 
 /// Counts one iteration or call.
@@ -46,17 +48,30 @@ fn rounded(exact: f64) -> f64 {
 }
 
 /// The chain rule, in which zero times infinity is zero.
-fn chain(value: f64, partials: &[(Dual, f64)]) -> Dual {
-    let terms = partials.iter().filter(|(operand, partial)| operand.slope != 0.0 && *partial != 0.0);
-    Dual { value: rounded(value), slope: terms.map(|(operand, partial)| rounded(operand.slope * partial)).sum() }
+fn chain<const COUNT: usize>(
+    value: f64,
+    operands: [Dual; COUNT],
+    partials: [f64; COUNT],
+    hessian: [[f64; COUNT]; COUNT],
+) -> Dual {
+    let times = |left: f64, right: f64| if left == 0.0 || right == 0.0 { 0.0 } else { rounded(left * right) };
+    let mut result: Dual = Dual::constant(rounded(value));
+    for ((operand, partial), row) in operands.iter().zip(partials).zip(hessian) {
+        result.slopes = [0, 1].map(|direction| result.slopes[direction] + times(partial, operand.slopes[direction]));
+        result.curvature += times(partial, operand.curvature);
+        for (other, second) in operands.iter().zip(row) {
+            result.curvature += times(second, operand.slopes[0] * other.slopes[1]);
+        }
+    }
+    result
 }
 
 macro_rules! unary_methods {
-    ($($name:ident($x:ident) => $partial:expr;)*) => {$(
+    ($($name:ident($x:ident) => $partial:expr, $second:expr;)*) => {$(
         #[doc = concat!("`f64::", stringify!($name), "`")]
         pub fn $name(self) -> Self {
             let $x: f64 = self.value;
-            chain($x.$name(), &[(self, $partial)])
+            chain($x.$name(), [self], [$partial], [[$second]])
         }
     )*};
 }
@@ -67,63 +82,61 @@ impl Dual {
 
     /// A number that depends on nothing.
     pub const fn constant(value: f64) -> Self {
-        Self { value, slope: 0.0 }
+        Self { value, slopes: [0.0; 2], curvature: 0.0 }
     }
 
     unary_methods! {
-        sin(x) => x.cos();
-        cos(x) => -x.sin();
-        tanh(x) => x.cosh().powi(-2);
-        sinh(x) => x.cosh();
-        asinh(x) => (1.0 + x * x).powf(-0.5);
-        atan(x) => 1.0 / (1.0 + x * x);
-        exp(x) => x.exp();
-        exp_m1(x) => x.exp();
-        ln(x) => 1.0 / x;
-        ln_1p(x) => 1.0 / (1.0 + x);
-        log2(x) => 1.0 / (x * std::f64::consts::LN_2);
-        sqrt(x) => 0.5 / x.sqrt();
-        cbrt(x) => x.cbrt().powi(-2) / 3.0;
-        recip(x) => -1.0 / (x * x);
-        abs(x) => if x == 0.0 { 0.0 } else { x.signum() };
-        floor(_x) => 0.0;
-        fract(_x) => 1.0;
+        sin(x) => x.cos(), -x.sin();
+        cos(x) => -x.sin(), -x.cos();
+        tanh(x) => x.cosh().powi(-2), -2.0 * x.tanh() * x.cosh().powi(-2);
+        sinh(x) => x.cosh(), x.sinh();
+        asinh(x) => (1.0 + x * x).powf(-0.5), -x * (1.0 + x * x).powf(-1.5);
+        atan(x) => 1.0 / (1.0 + x * x), -2.0 * x / (1.0 + x * x).powi(2);
+        exp(x) => x.exp(), x.exp();
+        exp_m1(x) => x.exp(), x.exp();
+        ln(x) => 1.0 / x, -1.0 / (x * x);
+        ln_1p(x) => 1.0 / (1.0 + x), -(1.0 + x).powi(-2);
+        log2(x) => 1.0 / (x * std::f64::consts::LN_2), -1.0 / (x * x * std::f64::consts::LN_2);
+        sqrt(x) => 0.5 / x.sqrt(), -0.25 * x.powf(-1.5);
+        cbrt(x) => x.cbrt().powi(-2) / 3.0, -2.0 / 9.0 * x.cbrt().powi(-5);
+        recip(x) => -1.0 / (x * x), 2.0 / x.powi(3);
+        abs(x) => if x == 0.0 { 0.0 } else { x.signum() }, 0.0;
+        floor(_x) => 0.0, 0.0;
+        fract(_x) => 1.0, 0.0;
     }
 
     /// `f64::powi`
     pub fn powi(self, exponent: i32) -> Self {
-        let partial: f64 = if exponent == 0 { 0.0 } else { f64::from(exponent) * self.value.powi(exponent - 1) };
-        chain(self.value.powi(exponent), &[(self, partial)])
+        let term = |factor: i32, power: i32| if factor == 0 { 0.0 } else { f64::from(factor) * self.value.powi(power) };
+        let second: f64 = term(exponent * (exponent - 1), exponent - 2);
+        chain(self.value.powi(exponent), [self], [term(exponent, exponent - 1)], [[second]])
     }
 
     /// `f64::powf`, for a positive base.
     pub fn powf(self, exponent: Self) -> Self {
-        let power: f64 = self.value.powf(exponent.value);
-        chain(power, &[(self, exponent.value * power / self.value), (exponent, power * self.value.ln())])
+        Self { value: rounded(self.value.powf(exponent.value)), ..(self.ln() * exponent).exp() }
     }
 
     /// `f64::hypot`, away from the origin.
     pub fn hypot(self, other: Self) -> Self {
-        let radius: f64 = self.value.hypot(other.value);
-        chain(radius, &[(self, self.value / radius), (other, other.value / radius)])
+        Self { value: rounded(self.value.hypot(other.value)), ..(self * self + other * other).sqrt() }
     }
 
-    /// `f64::atan2`, away from the origin.
+    /// `f64::atan2`, where `other` is not zero.
     pub fn atan2(self, other: Self) -> Self {
-        let square: f64 = self.value.powi(2) + other.value.powi(2);
-        chain(self.value.atan2(other.value), &[(self, other.value / square), (other, -self.value / square)])
+        Self { value: rounded(self.value.atan2(other.value)), ..(self / other).atan() }
     }
 
     /// `f64::mul_add`
     pub fn mul_add(self, factor: Self, addend: Self) -> Self {
-        let value: f64 = self.value.mul_add(factor.value, addend.value);
-        chain(value, &[(self, factor.value), (factor, self.value), (addend, 1.0)])
+        Self { value: rounded(self.value.mul_add(factor.value, addend.value)), ..self * factor + addend }
     }
 
     /// `f64::max`. At a tie each operand counts half.
     pub fn max(self, other: Self) -> Self {
         if self == other {
-            return Self { value: self.value, slope: self.slope.midpoint(other.slope) };
+            let slopes: [f64; 2] = [0, 1].map(|direction| self.slopes[direction].midpoint(other.slopes[direction]));
+            return Self { value: self.value, slopes, curvature: self.curvature.midpoint(other.curvature) };
         }
         if self > other || other.value.is_nan() { self } else { other }
     }
@@ -149,18 +162,17 @@ impl Dual {
     }
 
     fn negated(self) -> Self {
-        Self { value: -self.value, slope: -self.slope }
+        Self { value: -self.value, slopes: self.slopes.map(|slope| -slope), curvature: -self.curvature }
     }
 }
 
 macro_rules! operators {
-    ($($trait:ident $method:ident $assign_trait:ident $assign:ident($x:ident, $y:ident) => $partials:expr;)*) => {$(
+    ($($trait:ident $method:ident $assign_trait:ident $assign:ident($x:ident, $y:ident) => $partials:expr, $hessian:expr;)*) => {$(
         impl $trait for Dual {
             type Output = Dual;
             fn $method(self, other: Dual) -> Dual {
                 let ($x, $y): (f64, f64) = (self.value, other.value);
-                let [left, right]: [f64; 2] = $partials;
-                chain($x.$method($y), &[(self, left), (other, right)])
+                chain($x.$method($y), [self, other], $partials, $hessian)
             }
         }
         operators!(@borrowed $trait $method: (Dual, &Dual) (&Dual, Dual) (&Dual, &Dual));
@@ -181,10 +193,10 @@ macro_rules! operators {
 }
 
 operators! {
-    Add add AddAssign add_assign(x, y) => [1.0, 1.0];
-    Sub sub SubAssign sub_assign(x, y) => [1.0, -1.0];
-    Mul mul MulAssign mul_assign(x, y) => [y, x];
-    Div div DivAssign div_assign(x, y) => [1.0 / y, -x / (y * y)];
+    Add add AddAssign add_assign(x, y) => [1.0, 1.0], [[0.0; 2]; 2];
+    Sub sub SubAssign sub_assign(x, y) => [1.0, -1.0], [[0.0; 2]; 2];
+    Mul mul MulAssign mul_assign(x, y) => [y, x], [[0.0, 1.0], [1.0, 0.0]];
+    Div div DivAssign div_assign(x, y) => [1.0 / y, -x / (y * y)], [[0.0, -y.powi(-2)], [-y.powi(-2), 2.0 * x / y.powi(3)]];
 }
 
 impl Neg for Dual {
@@ -229,4 +241,4 @@ macro_rules! from_integers {
     )*};
 }
 
-from_integers!(usize, i32);
+from_integers!(usize, i32, u64);

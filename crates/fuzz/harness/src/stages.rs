@@ -1,6 +1,6 @@
 //! A random program's answer from the evaluator, in place of generated code.
 
-use crate::{Answer, Input};
+use crate::{Answer, Flat, Input};
 use adjoin_stages::{Outcome, Subject, Value, agreed};
 
 /// What the stages of a random program's `objective` agree on. With `is_whole`, the observations are differentiated.
@@ -13,9 +13,5 @@ pub fn answer(program: &str, is_whole: bool, input: &Input) -> Answer {
         [x.clone().into(), (*a).into(), rows.clone().into(), data.clone().into(), picks.clone().into()];
     let subject: Subject = Subject::lower(program, "objective").expect("the objective is a kernel");
     let Outcome { value, gradient } = agreed(&subject, &args, if is_whole { &[0, 1, 2, 3] } else { &[0, 1] });
-    let observations: Option<(Vec<Vec<f64>>, Vec<f64>)> = is_whole.then(|| {
-        let mut by_rows = gradient[2].iter().copied();
-        (rows.iter().map(|row| by_rows.by_ref().take(row.len()).collect()).collect(), gradient[3].clone())
-    });
-    Answer { value, parameters: (gradient[0].clone(), gradient[1][0]), observations }
+    Answer::Gradient(value, Flat(gradient.concat()))
 }

@@ -12,7 +12,7 @@ impl Generator {
         format!("{statements} {}", total.text)
     }
 
-    fn statements_and_total(&mut self, size: usize, depth: u32) -> (String, Float) {
+    pub fn statements_and_total(&mut self, size: usize, depth: u32) -> (String, Float) {
         let first_local: usize = self.scope.variables.len();
         let has_state =
             |generator: &Self| generator.scope.variables[first_local..].iter().any(|local| local.is_mutable);
@@ -64,6 +64,10 @@ impl Generator {
                 (9, Self::accumulator),
                 (4, Self::reduced),
                 (if depth > 2 { 22 } else { 4 }, Self::independent_loop),
+                (if depth > 2 { 6 } else { 1 }, Self::running_extremum),
+                (if depth > 2 { 6 } else { 0 }, Self::shifted_update),
+                (if depth > 2 { 6 } else { 1 }, Self::scratch_loop),
+                (3, Self::matrix),
                 (9, Self::buffer),
                 (2, Self::view),
                 (8, Self::closure),

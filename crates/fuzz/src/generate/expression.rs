@@ -71,6 +71,7 @@ impl Generator {
                 (12, |generator, _| generator.pick(Variable::is_float).map(|variable| generator.summary(&variable))),
                 (9, |generator, _| generator.element(false).map(Float::known)),
                 (1, |generator, _| Some(Float::known(format!("({} as f64 * 0.1)", generator.integer(1))))),
+                (1, Self::pseudorandom),
             ],
         )
     }

@@ -5,6 +5,7 @@
 
 mod binding;
 mod expression;
+mod lanes;
 mod scope;
 mod sequence;
 mod statement;
@@ -63,21 +64,19 @@ const STRUCTS: &str = "
         fn add(self, other: Point) -> Point { Point { u: self.u + other.u, v: self.v + other.v } }
     }";
 
-/// The ways to ask for a gradient. Each binds `value` and `by`, and then come the two parts of the gradient.
-const DRIVERS: [(&str, &str); 4] = [
-    ("let (value, by) = adjoin::value_and_grad!(objective)(x, *a, rows, data, picks);", "Some((by.2, by.3))"),
+/// The ways to ask for a derivative, each with its weight. `PARAMETERS` is a closure of `x` and `a` alone.
+const DRIVERS: [(u32, &str); 8] = [
+    (4, "let (value, by) = adjoin::value_and_grad!(objective)(x, *a, rows, data, picks); GRADIENT"),
+    (4, "let (value, by) = adjoin::value_and_grad!(PARAMETERS)(x, *a); GRADIENT"),
+    (3, "let mut by = (vec![9.0; x.len()], 9.0); let value = adjoin::grad_into!(PARAMETERS)(x, *a, &mut by); GRADIENT"),
+    (3, "let (value, back) = adjoin::vjp!(objective)(x, *a, rows, data, picks); back(-2.0); let by = back(1.0); GRADIENT"),
+    (1, "harness::Answer::Slope(adjoin::jvp!(objective)(x, *a, rows, data, picks, &along), along.into())"),
+    (1, "let along = (along.0, along.1); harness::Answer::Slope(adjoin::jvp!(PARAMETERS)(x, *a, &along), along.into())"),
+    (2, "harness::Answer::Curvature(adjoin::hvp!(objective)(x, *a, rows, data, picks, &along).into(), along.into())"),
     (
-        "let (value, by) = adjoin::value_and_grad!(|x: &[f64], a: f64| objective(x, a, rows, data, picks))(x, *a);",
-        "None",
-    ),
-    (
-        "let mut by = (vec![9.0; x.len()], 9.0);
-        let value = adjoin::grad_into!(|x: &[f64], a: f64| objective(x, a, rows, data, picks))(x, *a, &mut by);",
-        "None",
-    ),
-    (
-        "let (value, back) = adjoin::vjp!(objective)(x, *a, rows, data, picks); back(-2.0); let by = back(1.0);",
-        "Some((by.2, by.3))",
+        2,
+        "let along = (along.0, along.1);
+        harness::Answer::Curvature(adjoin::hvp!(PARAMETERS)(x, *a, &along).into(), along.into())",
     ),
 ];
 
@@ -124,10 +123,14 @@ impl Generator {
         } else {
             format!("use marked::objective; #[adjoin::differentiable] mod marked {{ {} }}", items.replace("MARK", ""))
         };
-        let (call, observations) = self.one_of(&DRIVERS);
+        let tickets: Vec<&str> = DRIVERS.iter().flat_map(|&(weight, driver)| (0..weight).map(move |_| driver)).collect();
+        let driver: String = self
+            .one_of(&tickets)
+            .replace("PARAMETERS", "|x: &[f64], a: f64| objective(x, a, rows, data, picks)")
+            .replace("GRADIENT", "harness::Answer::Gradient(value, by.into())");
         format!(
-            "{marked} pub fn gradient(harness::Input {{ x, a, rows, data, picks }}: &harness::Input) -> harness::Answer {{
-                {call} harness::Answer {{ value, parameters: (by.0, by.1), observations: {observations} }}
+            "{marked} pub fn gradient(input: &harness::Input, along: harness::Whole) -> harness::Answer {{
+                let harness::Input {{ x, a, rows, data, picks }} = input; {driver}
             }}"
         )
     }
