@@ -108,7 +108,9 @@ fn run(workshop: &Workshop, seeds: &[u64], batch: usize) -> Result<usize> {
                 println!("seed {seed}: {verdict:?}");
             }
         }
-        println!("{agree} agree ({in_lanes} of them are one kernel with lanes), {faults} fail, {unjudged} cannot be judged");
+        println!(
+            "{agree} agree ({in_lanes} of them are one kernel with lanes), {faults} fail, {unjudged} cannot be judged"
+        );
     }
     Ok(faults)
 }

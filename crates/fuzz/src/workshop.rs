@@ -180,7 +180,9 @@ impl Workshop {
                 Engine::Macros => format!("program_{index}::gradient"),
                 Engine::Evaluator => {
                     let is_whole: bool = program.differentiates_observations();
-                    format!("|input, _| harness::stages::answer(include_str!(\"program_{index}.rs\"), {is_whole}, input)")
+                    format!(
+                        "|input, _| harness::stages::answer(include_str!(\"program_{index}.rs\"), {is_whole}, input)"
+                    )
                 }
             };
             cases += &format!("harness::Case {{ gradient: {gradient}, oracle: oracle_{index}::oracle }},\n");

@@ -106,7 +106,10 @@ impl Input {
     /// The numbers past the end of a direction stay still.
     fn moving(&self, directions: [&[f64]; 2]) -> Input<Dual> {
         let mut rates = directions.map(|direction| direction.iter().copied());
-        self.map(|value| Dual { slopes: rates.each_mut().map(|rates| rates.next().unwrap_or(0.0)), ..Dual::constant(value) })
+        self.map(|value| Dual {
+            slopes: rates.each_mut().map(|rates| rates.next().unwrap_or(0.0)),
+            ..Dual::constant(value)
+        })
     }
 }
 
@@ -139,7 +142,8 @@ impl Case {
         };
         let moving: Input<Dual> = input.moving([&probe[..direction.len()], &direction]);
         let run = |is_noisy: bool| dual::attempt(is_noisy, || (self.oracle)(&moving));
-        let Some(expected) = run(false).filter(|expected| claims.iter().all(|claim| (claim.part)(expected).is_finite()))
+        let Some(expected) =
+            run(false).filter(|expected| claims.iter().all(|claim| (claim.part)(expected).is_finite()))
         else {
             return Ok(false);
         };

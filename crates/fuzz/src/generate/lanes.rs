@@ -14,7 +14,10 @@ impl Generator {
             let size: usize = generator.random.usize(0..=1);
             let (statements, term) = generator.statements_and_total(size, depth);
             let (method, also): (&str, String) = (generator.one_of(&["max", "min"]), generator.float(1).text);
-            format!("for {pattern} in {iterator} {{ {statements} {best} = {best}.{method}({}); {sum} += {also}; }}", term.text)
+            format!(
+                "for {pattern} in {iterator} {{ {statements} {best} = {best}.{method}({}); {sum} += {also}; }}",
+                term.text
+            )
         });
         let start: Float = self.float(0);
         [&best, &sum].into_iter().for_each(|name| self.declare(name, Shape::FLOAT, false));
@@ -32,9 +35,13 @@ impl Generator {
             places.iter().for_each(|place| generator.declare(place, Shape::index("n"), false));
             generator.random.shuffle(&mut places);
             generator.declare(&format!("{name}[{}].sin()", places[1]), Shape::FLOAT, false);
-            let (order, operator): (&str, &str) = (generator.one_of(&["", ".rev()"]), generator.one_of(&["=", "+=", "*="]));
+            let (order, operator): (&str, &str) =
+                (generator.one_of(&["", ".rev()"]), generator.one_of(&["=", "+=", "*="]));
             let term: String = format!("{name}[{}].cos() * f64::cos({})", places[1], generator.float(depth).text);
-            format!("let gap: usize = {gap}; for {index} in (gap..n){order} {{ {name}[{}] {operator} {term}; }}", places[0])
+            format!(
+                "let gap: usize = {gap}; for {index} in (gap..n){order} {{ {name}[{}] {operator} {term}; }}",
+                places[0]
+            )
         });
         self.declare(&name, Shape::slice("n"), false);
         Some(format!("let mut {name}: Vec<f64> = x.to_vec(); {{ {text} }}"))

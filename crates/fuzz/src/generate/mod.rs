@@ -69,9 +69,15 @@ const DRIVERS: [(u32, &str); 8] = [
     (4, "let (value, by) = adjoin::value_and_grad!(objective)(x, *a, rows, data, picks); GRADIENT"),
     (4, "let (value, by) = adjoin::value_and_grad!(PARAMETERS)(x, *a); GRADIENT"),
     (3, "let mut by = (vec![9.0; x.len()], 9.0); let value = adjoin::grad_into!(PARAMETERS)(x, *a, &mut by); GRADIENT"),
-    (3, "let (value, back) = adjoin::vjp!(objective)(x, *a, rows, data, picks); back(-2.0); let by = back(1.0); GRADIENT"),
+    (
+        3,
+        "let (value, back) = adjoin::vjp!(objective)(x, *a, rows, data, picks); back(-2.0); let by = back(1.0); GRADIENT",
+    ),
     (1, "harness::Answer::Slope(adjoin::jvp!(objective)(x, *a, rows, data, picks, &along), along.into())"),
-    (1, "let along = (along.0, along.1); harness::Answer::Slope(adjoin::jvp!(PARAMETERS)(x, *a, &along), along.into())"),
+    (
+        1,
+        "let along = (along.0, along.1); harness::Answer::Slope(adjoin::jvp!(PARAMETERS)(x, *a, &along), along.into())",
+    ),
     (2, "harness::Answer::Curvature(adjoin::hvp!(objective)(x, *a, rows, data, picks, &along).into(), along.into())"),
     (
         2,
@@ -123,7 +129,8 @@ impl Generator {
         } else {
             format!("use marked::objective; #[adjoin::differentiable] mod marked {{ {} }}", items.replace("MARK", ""))
         };
-        let tickets: Vec<&str> = DRIVERS.iter().flat_map(|&(weight, driver)| (0..weight).map(move |_| driver)).collect();
+        let tickets: Vec<&str> =
+            DRIVERS.iter().flat_map(|&(weight, driver)| (0..weight).map(move |_| driver)).collect();
         let driver: String = self
             .one_of(&tickets)
             .replace("PARAMETERS", "|x: &[f64], a: f64| objective(x, a, rows, data, picks)")
