@@ -25,11 +25,10 @@ debug = "line-tables-only"
 inherits = "dev"
 debug = false
 incremental = false
-build-override.opt-level = 2
-package."*".opt-level = 2
+package."*" = { opt-level = 1, incremental = true }
 
 [profile.release.build-override]
-opt-level = 2
+opt-level = 1
 "#;
 
 /// How a batch is compiled.

@@ -15,6 +15,11 @@ fn assert_agreement(name: &str, engine: Engine, disable: &str, programs: &[Progr
 }
 
 #[test]
+fn generated_code() {
+    assert_agreement("generated", Engine::Macros, "", &(100..140).map(generate).collect::<Vec<_>>());
+}
+
+#[test]
 fn every_stage_in_the_evaluator() {
     assert_agreement("evaluated", Engine::Evaluator, "", &(0..40).map(generate).collect::<Vec<_>>());
 }
