@@ -1,4 +1,6 @@
 //! Fits a damped oscillation to noisy samples with the `levenberg-marquardt` crate. `jacobian!` supplies the Jacobian.
+//!
+//! `cargo run -p curve_fit`
 
 use adjoin::{Matrix, differentiable, jacobian};
 use levenberg_marquardt::{LeastSquaresProblem, LevenbergMarquardt};
