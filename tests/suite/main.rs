@@ -1,4 +1,6 @@
 //! Tests that use `adjoin` as an outside crate does.
 
+mod differences;
 mod higher;
+mod language;
 mod operators;

@@ -9,7 +9,7 @@ use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter, twin_name};
 use crate::twin::{self, Types};
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
 use adjoin_frontend::opaque::syntax::{mentions, mentions_any};
-use adjoin_frontend::opaque::{Mark, MarkedType, Names, Surroundings};
+use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -103,15 +103,17 @@ pub(crate) fn explicit(definition: DeriveInput) -> syn::Result<TokenStream> {
     Ok(Derived::new(definition, &surroundings, true)?.print())
 }
 
-/// The twin of a type that has marked methods and no derive.
-pub(crate) fn implied(definition: DeriveInput, surroundings: &Surroundings) -> syn::Result<TokenStream> {
-    Ok(Derived::new(definition, surroundings, false)?.print())
-}
-
-/// [`implied`] for a type that was read from the source file.
-pub(crate) fn implied_by_file(definition: DeriveInput) -> syn::Result<TokenStream> {
-    let surroundings: Surroundings = surroundings_of(&definition);
-    implied(definition, &surroundings)
+/// Declares what a type without a derive needs. Its surroundings are those in its file, unless they are given.
+pub(crate) fn implied(implied: Implied, surroundings: Option<&Surroundings>) -> syn::Result<TokenStream> {
+    match implied {
+        Implied::Discrete(DeriveInput { ident, .. }) => {
+            Ok(quote!(#Unlinted const _: () = { #Runtime::discrete_type!([] #ident); };))
+        }
+        Implied::Twin(definition) => {
+            let surroundings: Surroundings = surroundings.cloned().unwrap_or_else(|| surroundings_of(&definition));
+            Ok(Derived::new(definition, &surroundings, false)?.print())
+        }
+    }
 }
 
 impl Derived {

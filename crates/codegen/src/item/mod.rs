@@ -9,7 +9,7 @@ use crate::derive;
 use crate::spelling::{Runtime, unique_number};
 use adjoin_frontend::opaque::file::{self, Place};
 use adjoin_frontend::opaque::syntax::last_name;
-use adjoin_frontend::opaque::{Surroundings, has_attribute, implied_twins, is_own_attribute};
+use adjoin_frontend::opaque::{Surroundings, has_attribute, implied_by, is_own_attribute};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
@@ -65,7 +65,8 @@ pub(crate) fn marked(arguments: TokenStream, item: TokenStream) -> syn::Result<T
     };
     outer.retain(|attribute| !matches!(attribute.style, syn::AttrStyle::Outer));
     let place: Place = file::locate(&bare, Span::call_site()).unwrap_or_default();
-    let implied: Option<TokenStream> = place.implied_twin().map(derive::implied_by_file).transpose()?;
+    let implied: TokenStream =
+        place.implied.into_iter().map(|implied| derive::implied(implied, None)).collect::<syn::Result<_>>()?;
     let expanded: TokenStream = expand(item, &place.surroundings, None)?;
     Ok(quote!(#expanded #implied))
 }
@@ -94,7 +95,7 @@ fn expand_module(mut module: ItemMod, outer: &Surroundings) -> syn::Result<Token
     if let Some((_, items)) = &mut module.content {
         let declared: Vec<&Item> = items.iter().collect();
         let surroundings: Surroundings = outer.in_module(&declared, true);
-        let twins: TokenStream = twins_implied_by(&declared, &surroundings)?;
+        let twins: TokenStream = declare_implied(&declared, &surroundings)?;
         for item in items.iter_mut() {
             if attributes(item).is_some_and(|attributes| !has_attribute(attributes, &["differentiable"])) {
                 hand_down(item, &surroundings);
@@ -105,9 +106,9 @@ fn expand_module(mut module: ItemMod, outer: &Surroundings) -> syn::Result<Token
     Ok(module.into_token_stream())
 }
 
-/// The twins of the types among marked items that have marked methods and no derive.
-pub(crate) fn twins_implied_by(items: &[&Item], surroundings: &Surroundings) -> syn::Result<TokenStream> {
-    implied_twins(items, true).into_iter().map(|(definition, _)| derive::implied(definition, surroundings)).collect()
+/// What the types among marked items need, if they have no derive.
+pub(crate) fn declare_implied(items: &[&Item], surroundings: &Surroundings) -> syn::Result<TokenStream> {
+    implied_by(items, true).into_iter().map(|(implied, _)| derive::implied(implied, Some(surroundings))).collect()
 }
 
 /// Marks an item because what it stands in is marked. Gives its number if it is a function that gets a twin.

@@ -24,7 +24,9 @@ pub(super) fn entry_of_trait(declared: &ItemTrait) -> TokenStream {
 /// The hidden method in an `impl` for a type without type parameters, if its trait is known to have one.
 pub(super) fn entry_of_impl(block: &ItemImpl, names: &Names) -> Option<TokenStream> {
     let (_, path, _) = block.trait_.as_ref()?;
-    (names.marked_trait(path)?.has_object_entry && block.generics.type_params().next().is_none()).then_some(())?;
+    let is_sized: bool = matches!(&*block.self_ty, syn::Type::Path(named) if !named.path.is_ident("str"));
+    (names.marked_trait(path)?.has_object_entry && is_sized && block.generics.type_params().next().is_none())
+        .then_some(())?;
     let (entry, request): (Ident, Ident) = (entry_name(last_name(&names.resolve(path))), hidden("request"));
     let mut twin: Path = path.clone();
     Types::new(names, mode_parameter()).twin_trait(&mut twin);

@@ -62,16 +62,17 @@ impl Printer<'_> {
                 self.visit_expr_mut(&mut test.expr);
                 self.lifts = earlier;
                 self.pattern(&mut test.pat);
-                self.stray_tests(test.let_token.span)
+                let (pattern, subject, tests) = (&test.pat, &test.expr, std::mem::take(&mut self.tests));
+                (!tests.is_empty()).then(|| quote!(let #pattern = #subject #(&& #tests)*))
             }
             Expr::If(choice) => {
-                self.visit_expr_mut(&mut choice.cond);
+                self.condition(&mut choice.cond, &mut choice.if_token.span);
                 self.bound_block(&mut choice.then_branch);
                 choice.else_branch.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
                 None
             }
             Expr::While(repeated) => {
-                self.visit_expr_mut(&mut repeated.cond);
+                self.condition(&mut repeated.cond, &mut repeated.while_token.span);
                 self.bound_block(&mut repeated.body);
                 None
             }
@@ -97,6 +98,15 @@ impl Printer<'_> {
                 self.lifts.extend(waiting);
                 node.is_twin.then(|| self.twin_operation(expr, span)).flatten()
             }
+        }
+    }
+
+    /// A `let` that tests floats becomes a chain, which takes a keyword of this crate's edition.
+    fn condition(&mut self, condition: &mut Expr, keyword: &mut Span) {
+        let was_let: bool = matches!(condition, Expr::Let(_));
+        self.visit_expr_mut(condition);
+        if was_let && !matches!(condition, Expr::Let(_)) {
+            *keyword = Span::call_site();
         }
     }
 

@@ -109,7 +109,7 @@ fn mark_local_items(names: &mut Names, surroundings: &Surroundings, body: &mut B
         surroundings = surroundings.in_block(&items_of(statements), true);
         surroundings.declare_in(names);
         let twins: TokenStream =
-            item::twins_implied_by(&items_of(statements), &surroundings).unwrap_or_else(Error::into_compile_error);
+            item::declare_implied(&items_of(statements), &surroundings).unwrap_or_else(Error::into_compile_error);
         for statement in statements.iter_mut() {
             let Stmt::Item(local) = statement else { continue };
             let original: Item = local.clone();

@@ -134,9 +134,10 @@ impl Printer<'_> {
         cases.into_iter().map(print).collect()
     }
 
-    /// An error if the pattern just printed has tests, which only an arm has room for.
+    /// An error if the pattern just printed has tests, which a `let` statement has no room for.
     pub(super) fn stray_tests(&mut self, pattern: Span) -> Option<TokenStream> {
-        let message: &str = "adjoin: only `match` can compare a differentiated float with a pattern: use it, or `==`";
+        let message: &str =
+            "adjoin: `let else` cannot compare a differentiated float with a pattern: use `match` or `if let`";
         (!std::mem::take(&mut self.tests).is_empty()).then(|| syn::Error::new(pattern, message).into_compile_error())
     }
 }

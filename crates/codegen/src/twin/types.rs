@@ -2,7 +2,9 @@
 
 use crate::ask;
 use crate::spelling::{Runtime, mode_parameter, runtime_at, twin_name};
-use adjoin_frontend::opaque::syntax::{is_all_capitals, last_name, mentions, mentions_any, path_prefix};
+use adjoin_frontend::opaque::syntax::{
+    is_all_capitals, last_name, mentions, mentions_any, path_prefix, type_arguments,
+};
 use adjoin_frontend::opaque::types::{Passing, is_float, table_parts};
 use adjoin_frontend::opaque::vocabulary::{self as words, is_in};
 use adjoin_frontend::opaque::{Mark, MarkedType, Names, TypeMeaning, is_own_attribute};
@@ -102,6 +104,17 @@ impl<'names> Types<'names> {
         let mut twin: Path = self.sibling(path);
         self.insert_mode(&mut twin);
         twin
+    }
+
+    /// Spells out the defaults that are floats, which would stay plain.
+    fn fill_defaults(&mut self, path: &mut Path, derived: &MarkedType) {
+        let defaults = derived.generics.type_params().skip(type_arguments(path).count());
+        for mut default in
+            defaults.map_while(|parameter| parameter.default.clone().filter(is_float)).collect::<Vec<Type>>()
+        {
+            self.visit_type_mut(&mut default);
+            arguments_of(path).args.push(GenericArgument::Type(default));
+        }
     }
 
     /// Turns the path of a trait into that of its twin.
@@ -215,7 +228,10 @@ impl VisitMut for Types<'_> {
                 let (runtime, mode) = (runtime_at(span), &self.mode);
                 Some(quote_spanned!(span=> #runtime::Active<#mode, #plain>))
             }
-            TypeMeaning::Derived(derived) => Some(self.derived(&named.path, derived).into_token_stream()),
+            TypeMeaning::Derived(derived) => {
+                self.fill_defaults(&mut named.path, derived);
+                Some(self.derived(&named.path, derived).into_token_stream())
+            }
             TypeMeaning::Unmarked => self.undecided(&plain, &named.path, true),
             TypeMeaning::Unknown => self.undecided(&plain, &named.path, false),
             TypeMeaning::Discrete | TypeMeaning::Parameter | TypeMeaning::Container => None,

@@ -1,28 +1,21 @@
 //! Finds a macro's input in its source file, by its words, since parsed text has no line numbers inside a macro.
 
 use super::marks::has_attribute;
-use super::surroundings::{Surroundings, implied_twins};
+use super::{Implied, Surroundings, implied_by};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::cell::RefCell;
 use std::rc::Rc;
 use syn::visit::{self, Visit};
-use syn::{Block, DeriveInput, Item, ItemImpl, Stmt};
+use syn::{Block, Item, Stmt};
 
 /// Where some syntax stands in its file.
 #[derive(Default, PartialEq)]
 pub struct Place {
     /// The declarations around it.
     pub surroundings: Surroundings,
-    /// If it is the `impl` that implies a twin for its type, the text of that type.
-    implied: Option<String>,
-}
-
-impl Place {
-    /// The type whose twin the `impl` at this place has to declare.
-    pub fn implied_twin(&self) -> Option<DeriveInput> {
-        syn::parse_str(self.implied.as_ref()?).ok()
-    }
+    /// What it has to declare for the types beside it.
+    pub implied: Vec<Implied>,
 }
 
 /// A module, or a block that declares items.
@@ -32,8 +25,8 @@ struct Scope {
     /// The scope around it.
     container: Option<usize>,
     surroundings: Surroundings,
-    /// The words of each `impl` that implies a twin, and the text of its type.
-    implied: Vec<(String, String)>,
+    /// The words of each item that implies something, whether that is a twin, and the text of the type.
+    implied: Vec<(String, bool, String)>,
 }
 
 #[derive(Default)]
@@ -67,11 +60,12 @@ impl Indexer {
         self.current = outer;
     }
 
-    fn implied(&self, items: &[&Item]) -> Vec<(String, String)> {
-        let entry = |(definition, block): (DeriveInput, &ItemImpl)| {
-            (words_of([&ItemImpl { attrs: Vec::new(), ..block.clone() }]), definition.to_token_stream().to_string())
+    fn implied(&self, items: &[&Item]) -> Vec<(String, bool, String)> {
+        let entry = |(implied, item): (Implied, &Item)| {
+            let (Implied::Twin(definition) | Implied::Discrete(definition)) = &implied;
+            (words_of([item]), matches!(implied, Implied::Twin(_)), definition.to_token_stream().to_string())
         };
-        implied_twins(items, false).into_iter().map(entry).collect()
+        implied_by(items, false).into_iter().map(entry).collect()
     }
 
     fn module(&mut self, items: &[Item], outer: &Surroundings) {
@@ -142,9 +136,13 @@ pub fn locate(syntax: &impl ToTokens, span: Span) -> Option<Place> {
     for (scope, count) in scopes.iter().zip(counts) {
         scope.container.inspect(|&container| own_counts[container] = own_counts[container].saturating_sub(count));
     }
+    let implied = |(item, is_twin, definition): &(String, bool, String)| {
+        let definition = syn::parse_str(definition).ok().filter(|_| item.ends_with(&words))?;
+        Some(if *is_twin { Implied::Twin(definition) } else { Implied::Discrete(definition) })
+    };
     let mut places = scopes.iter().zip(own_counts).filter(|(_, count)| *count > 0).map(|(scope, _)| Place {
         surroundings: scope.surroundings.relevant_to(syntax),
-        implied: scope.implied.iter().find(|(block, _)| *block == words).map(|(_, definition)| definition.clone()),
+        implied: scope.implied.iter().filter_map(implied).collect(),
     });
     let place: Place = places.next()?;
     places.all(|other| other == place).then_some(place)

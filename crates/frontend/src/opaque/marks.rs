@@ -67,10 +67,10 @@ impl MarkedType {
         };
         let mut names: Names = Names::default();
         names.declare_generics(&definition.generics);
-        let (bare, _, _) = definition.generics.split_for_impl();
+
         let is_opaque = |field: &&Field| resists_conversion(&field.ty) || mentions_any(&field.ty, &["mut"]);
         MarkedType {
-            generics: syn::parse_quote!(#bare),
+            generics: Generics { where_clause: None, ..definition.generics.clone() },
             is_projected: !names.mentions_twin_parameter(&definition.generics),
             converts: definition.generics.type_params().next().is_none() && !fields.iter().any(is_opaque),
             field_count: matches!(definition.data, Data::Struct(_)).then_some(fields.len()),

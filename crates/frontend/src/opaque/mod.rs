@@ -9,6 +9,7 @@ pub mod activity;
 pub mod desugar;
 pub mod file;
 mod flow;
+mod implied;
 mod marks;
 mod names;
 mod operator;
@@ -19,7 +20,8 @@ pub mod types;
 pub mod vocabulary;
 
 pub use flow::Flow;
+pub use implied::{Implied, implied_by};
 pub use marks::{Mark, MarkedFunction, MarkedTrait, MarkedType, has_attribute, is_constant, is_own_attribute};
 pub use names::{Meaning, Names, TypeMeaning};
 pub use operator::{Operator, Subject};
-pub use surroundings::{Surroundings, implied_twins};
+pub use surroundings::Surroundings;

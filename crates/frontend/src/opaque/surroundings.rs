@@ -4,15 +4,15 @@
 //! kept as text, because tokens do not outlive one expansion. Without them, rustc is asked, and an alias stays opaque.
 
 use super::Names;
+use super::implied::{Implied, attributes, definition, implied_by, is_surely_underived};
 use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute};
-use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions, mentions_any};
-use super::types::{flow_of, parameters};
+use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions};
 use super::vocabulary::{self as words, is_in};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
 use syn::parse::{Parse, ParseStream};
-use syn::{DeriveInput, ImplItem, Item, ItemImpl, LitStr, Path, Type};
+use syn::{Item, LitStr, Path};
 
 /// The declarations in scope, by name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,7 +48,7 @@ impl Surroundings {
     /// The surroundings inside a block with these items.
     pub fn in_block(&self, items: &[&Item], is_marked: bool) -> Surroundings {
         let mut inner: Surroundings = self.clone();
-        let implied: Vec<(DeriveInput, &ItemImpl)> = implied_twins(items, is_marked);
+        let implied: Vec<(Implied, &Item)> = implied_by(items, is_marked);
         for item in items {
             if let Some(name) = type_name(item) {
                 inner.0.remove(&name.to_string());
@@ -56,7 +56,11 @@ impl Surroundings {
             if has_attribute(attributes(item), &["cfg", "cfg_attr"]) {
                 continue;
             }
-            let is_implied = |name: &Ident| implied.iter().any(|(definition, _)| definition.ident == *name);
+            let is_implied = |name: &Ident| {
+                implied
+                    .iter()
+                    .any(|(implied, _)| matches!(implied, Implied::Twin(definition) if definition.ident == *name))
+            };
             match (item, definition(item)) {
                 (_, Some(definition)) if derives_differentiable(&definition.attrs) || is_implied(&definition.ident) => {
                     inner.note_mark(
@@ -64,7 +68,9 @@ impl Surroundings {
                         Mark::Type(MarkedType { is_projected: false, ..MarkedType::of(&definition) }),
                     );
                 }
-                (_, Some(definition)) => inner.note_mark(&definition.ident, Mark::Plain),
+                (_, Some(definition)) if is_surely_underived(&definition) => {
+                    inner.note_mark(&definition.ident, Mark::Plain)
+                }
                 (Item::Trait(declared), _) if is_marked || has_attribute(&declared.attrs, &["differentiable"]) => {
                     inner.note_mark(&declared.ident, Mark::Trait(MarkedTrait::of(declared)));
                 }
@@ -194,59 +200,4 @@ fn type_name(item: &Item) -> Option<&Ident> {
         Item::Fn(item) => Some(&item.sig.ident),
         _ => None,
     }
-}
-
-fn attributes(item: &Item) -> &[syn::Attribute] {
-    match item {
-        Item::Struct(item) => &item.attrs,
-        Item::Enum(item) => &item.attrs,
-        Item::Trait(item) => &item.attrs,
-        Item::Type(item) => &item.attrs,
-        Item::Use(item) => &item.attrs,
-        Item::Impl(item) => &item.attrs,
-        _ => &[],
-    }
-}
-
-fn definition(item: &Item) -> Option<DeriveInput> {
-    match item {
-        Item::Struct(item) => Some(item.clone().into()),
-        Item::Enum(item) => Some(item.clone().into()),
-        _ => None,
-    }
-}
-
-/// The types that do not derive `Differentiable` but need a twin, since a marked method of theirs takes floats.
-/// Each comes with the first such `impl`.
-pub fn implied_twins<'ast>(items: &[&'ast Item], is_marked: bool) -> Vec<(DeriveInput, &'ast ItemImpl)> {
-    let is_certain = |item: &&&Item| !has_attribute(attributes(item), &["cfg", "cfg_attr"]);
-    let mut underived: BTreeMap<String, DeriveInput> = items
-        .iter()
-        .filter(is_certain)
-        .filter_map(|item| definition(item))
-        .filter(|definition| {
-            !derives_differentiable(&definition.attrs) && !mentions_any(&definition.to_token_stream(), &["cfg"])
-        })
-        .map(|definition| (definition.ident.to_string(), definition))
-        .collect();
-    let takes_floats = |member: &ImplItem| match member {
-        ImplItem::Fn(method) => parameters(&method.sig).any(|parameter| {
-            !flow_of(&parameter.ty).is_discrete() && !mentions_any(&parameter.ty, &["Formatter", "str", "String"])
-        }),
-        _ => false,
-    };
-    let implied = |item: &&'ast Item| -> Option<(DeriveInput, &'ast ItemImpl)> {
-        let Item::Impl(block) = item else { return None };
-        let Type::Path(owner) = &*block.self_ty else { return None };
-        let own_trait: Option<bool> = block.trait_.as_ref().map(|(_, path, _)| {
-            ![words::PRELUDE, words::LIBRARY_TRAITS].iter().any(|table| is_in(table, last_name(path)))
-        });
-        let is_forwarded: bool =
-            block.trait_.as_ref().is_some_and(|(_, path, _)| is_in(words::FORWARDED_TRAITS, last_name(path)));
-        let is_needed: bool = own_trait == Some(true) || (!is_forwarded && block.items.iter().any(takes_floats));
-        (is_needed && (is_marked || has_attribute(&block.attrs, &["differentiable"]))).then_some(())?;
-        let name: &Ident = &owner.path.segments.first().filter(|_| owner.path.segments.len() == 1)?.ident;
-        Some((underived.remove(&name.to_string())?, block))
-    };
-    items.iter().filter(is_certain).filter_map(implied).collect()
 }

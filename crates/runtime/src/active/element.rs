@@ -32,6 +32,7 @@ pub trait Element<Mode: Scalar, Float: Width = f64>:
     Operand<Mode, Float>
     + Convert<Mode, Twin = Active<Mode, Float>, Plain = Float>
     + Cast<Mode>
+    + Default
     + PartialOrd
     + Debug
     + Display

@@ -1,7 +1,7 @@
 //! Conversions of the standard library's types.
 
 use super::arena::{keep, keep_slice};
-use super::{Convert, Leaves, Lowering, Mapping, Purpose, same_type, with_discrete_types, with_tuples};
+use super::{Convert, Leaves, Lowering, Mapping, Purpose, same_type, with_tuples};
 use crate::Scalar;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -10,35 +10,6 @@ use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
-
-macro_rules! discrete {
-    ($([$($generics:tt)*] $discrete:ty;)*) => {$(
-        impl<Mode: Scalar, $($generics)*> Convert<Mode> for $discrete {
-            type Twin = Self;
-            type In<Target: Scalar> = Self;
-            type Plain = Self;
-
-            #[inline]
-            fn to_twin(&self) -> Self {
-                Clone::clone(self)
-            }
-            #[inline]
-            fn into_twin(self) -> Self {
-                self
-            }
-            #[inline]
-            fn convert<Target: Scalar>(&self, _: &mut Mapping<impl Leaves<Mode, Target>>) -> Self {
-                Clone::clone(self)
-            }
-            #[inline]
-            fn to_plain(&self, _: &mut Lowering) -> Self {
-                Clone::clone(self)
-            }
-        }
-    )*};
-}
-
-with_discrete_types!(discrete);
 
 /// Each entry gives a container and what it becomes around a `Converted` item, its extent, how to copy it with
 /// `each` applied to its items, and how to consume it likewise if that saves anything.

@@ -2,6 +2,7 @@
 
 pub(crate) mod arena;
 mod containers;
+mod discrete;
 mod identity;
 mod settled;
 
@@ -179,19 +180,6 @@ floats! {
     [] f32 => f32;
     [Float: Width] Active<Mode, Float> => Float;
 }
-
-/// Calls a macro with the types that hold no floats, each with its generic parameters.
-macro_rules! with_discrete_types {
-    ($callback:ident) => {
-        $callback! {
-            [] u8; [] u16; [] u32; [] u64; [] u128; [] usize; [] i8; [] i16; [] i32; [] i64; [] i128; [] isize;
-            [] bool; [] char; [] (); [] String; [] &str; [] std::cmp::Ordering;
-            [Key: Clone, Hasher: Clone] std::collections::HashSet<Key, Hasher>;
-            [Key: Clone] std::collections::BTreeSet<Key>;
-        }
-    };
-}
-pub(crate) use with_discrete_types;
 
 /// Calls a macro with each size of tuple.
 macro_rules! with_tuples {

@@ -1,6 +1,6 @@
 //! Types that need no conversion. Testing for them first leaves an integer literal or an open type to inference.
 
-use super::{with_discrete_types, with_tuples};
+use super::with_tuples;
 use crate::Active;
 use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
@@ -18,14 +18,6 @@ pub trait Settled<Side> {}
 impl<Mode, Float> Settled<TwinSide> for Active<Mode, Float> {}
 impl Settled<PlainSide> for f64 {}
 impl Settled<PlainSide> for f32 {}
-
-macro_rules! discrete {
-    ($([$($generics:tt)*] $discrete:ty;)*) => {$(
-        impl<Side, $($generics)*> Settled<Side> for $discrete {}
-    )*};
-}
-
-with_discrete_types!(discrete);
 
 macro_rules! containers {
     ($([$($generics:tt)*] $container:ty;)*) => {$(

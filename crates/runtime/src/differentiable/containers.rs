@@ -2,7 +2,7 @@
 
 use super::Differentiable;
 use crate::Width;
-use crate::convert::{in_key_order, with_discrete_types, with_tuples};
+use crate::convert::{in_key_order, with_tuples};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -37,23 +37,16 @@ macro_rules! floats {
 
 floats!(f64 f32);
 
-macro_rules! discrete {
-    ($([$($generics:tt)*] $discrete:ty;)*) => {$(
-        impl<$($generics)*> Differentiable for $discrete {
-            type Gradient = ();
+impl<Item> Differentiable for PhantomData<Item> {
+    type Gradient = ();
 
-            fn for_each_float(&self, _: &mut impl FnMut(f64)) {}
-            fn update_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
-            fn gradient_from(&self, _: &mut impl FnMut() -> f64) {}
-            fn fits(&self, (): &()) -> bool {
-                true
-            }
-        }
-    )*};
+    fn for_each_float(&self, _: &mut impl FnMut(f64)) {}
+    fn update_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
+    fn gradient_from(&self, _: &mut impl FnMut() -> f64) {}
+    fn fits(&self, (): &()) -> bool {
+        true
+    }
 }
-
-with_discrete_types!(discrete);
-discrete! { [Item] PhantomData<Item>; }
 
 /// Each entry gives a sequence, its gradient, and how to make that from the items' gradients.
 macro_rules! sequences {

@@ -295,6 +295,7 @@ impl<'ast> Analysis<'ast> {
             .collect();
         let values: Vec<Value> = arguments.iter().map(|argument| self.visit(argument)).collect();
         let is_plain: bool = values.iter().all(|value| value.flow.is_plain())
+            && !self.active_macros.contains(&name)
             && !arguments.iter().any(|argument| self.formats_active(argument));
         match name.as_str() {
             "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" if arguments.len() >= 2 => {

@@ -74,6 +74,8 @@ impl<'ast> Analysis<'ast> {
     pub(super) fn visit_closure_value(&mut self, expr: &Expr, closure: &'ast ExprClosure, inferred: Flow) -> Value {
         let is_type_parameter = |name: &syn::Ident| self.names.is_type_parameter(name);
         let is_twin: bool = self.promoted.contains(&address(expr)) || mentions(&closure.inputs, is_type_parameter);
+        let first: usize = self.variables.len();
+        let mut parameters: std::ops::Range<usize> = first..first;
         let result: Value = self.visit_body(expr, closure, |analysis| {
             for parameter in &closure.inputs {
                 if is_twin {
@@ -82,10 +84,13 @@ impl<'ast> Analysis<'ast> {
                     analysis.bind(parameter, &Flow::Plain.into(), &Source { is_writable: true, ..Source::default() });
                 }
             }
+            parameters.end = analysis.variables.len();
         });
         if is_twin {
             self.want_results(expr, closure);
-        } else if !result.flow.is_plain() {
+        } else if !result.flow.is_plain()
+            || self.variables[parameters].iter().any(|parameter| !parameter.value.flow.is_plain())
+        {
             self.promoted.insert(address(expr));
         }
         let flow: Flow = if is_twin || !result.flow.is_plain() { Flow::Named } else { Flow::Plain };

@@ -27,6 +27,7 @@ impl<'ast> Analysis<'ast> {
                     Stmt::Local(local) => analysis.visit_local(local),
                     Stmt::Expr(expr, _) => drop(analysis.visit(expr)),
                     Stmt::Macro(call) => drop(analysis.mentioned_variables(&call.mac)),
+                    Stmt::Item(syn::Item::Macro(definition)) => analysis.visit_macro_definition(definition),
                     Stmt::Item(_) => {}
                 }
             }
@@ -103,7 +104,8 @@ impl<'ast> Analysis<'ast> {
             }
             Expr::Try(fallible) => {
                 let result: Value = self.visit(&fallible.expr);
-                self.node(expr).is_twin = self.lifts_errors && self.returns.len() == 1 && !result.flow.is_twin();
+                self.node(expr).is_twin =
+                    self.lifts_errors && self.returns.len() == 1 && !result.flow.is_twin() && !result.is_open;
                 result.with(result.flow.item())
             }
             Expr::Let(test) => {
@@ -235,6 +237,17 @@ impl<'ast> Analysis<'ast> {
             return Value { flow: Flow::Plain, is_open: true, ..Value::default() };
         }
         Value { is_iterator: false, ..self.unify(&items) }
+    }
+
+    /// A local macro may read and write the variables that it names, and its body stays as it is, so they are twins.
+    fn visit_macro_definition(&mut self, definition: &syn::ItemMacro) {
+        let mut named: Vec<usize> = Vec::new();
+        mentions(&definition.mac.tokens, |name| {
+            named.extend(self.look_up(name).filter(|&index| !self.variables[index].value.flow.is_discrete()));
+            false
+        });
+        named.iter().for_each(|&index| self.promote(index, false));
+        self.active_macros.extend(definition.ident.iter().filter(|_| !named.is_empty()).map(Ident::to_string));
     }
 
     /// The variables that a macro's tokens name and that are not plain, and whether each is a converted capture.

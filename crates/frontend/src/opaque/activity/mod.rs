@@ -67,6 +67,8 @@ struct Analysis<'ast> {
     /// The expressions that give the value of each closure, loop and labelled block.
     results: HashMap<usize, Vec<&'ast Expr>>,
     loop_depth: usize,
+    /// The local macros that name variables with floats.
+    active_macros: HashSet<String>,
     /// The variables and closures that some pass found must be twins. It only grows.
     promoted: HashSet<usize>,
     /// Whether `?` may hand a plain error to a result whose error is a twin.
@@ -140,6 +142,7 @@ impl<'ast> Analysis<'ast> {
                 returns: vec![Vec::new()],
                 results: HashMap::new(),
                 loop_depth: 0,
+                active_macros: HashSet::new(),
                 promoted,
                 lifts_errors: result.is_some_and(|ty| !super::syntax::mentions_any(ty, &["Option"])),
                 refusal: None,

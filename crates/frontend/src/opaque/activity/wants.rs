@@ -98,7 +98,7 @@ impl<'ast> Analysis<'ast> {
             Expr::Range(range) => {
                 self.want_all(range.start.iter().chain(&range.end).map(|end| &**end), Want::Twin(None))
             }
-            Expr::Reference(reference) if !is_place(&reference.expr) => {
+            Expr::Reference(reference) if !is_place(&reference.expr) || self.is_resisting_item(&reference.expr) => {
                 let is_constant: bool = value.flow.is_plain() && reference.mutability.is_none() && !value.resists;
                 self.node(expr).is_kept = is_constant && !matches!(want, Want::Operand) && is_literal(&reference.expr);
                 self.want(&reference.expr, Want::Twin(None))
@@ -131,6 +131,11 @@ impl<'ast> Analysis<'ast> {
             }
             _ => return None,
         })
+    }
+
+    /// Whether the expression names a function, or something else that is no variable and must be built as a twin.
+    fn is_resisting_item(&self, expr: &Expr) -> bool {
+        matches!(bare(expr), Expr::Path(_)) && self.variable(expr).is_none() && self.value(expr).resists
     }
 
     fn cross(&mut self, expr: &Expr, crossing: Crossing, flow: Flow) -> Flow {
