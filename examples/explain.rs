@@ -62,7 +62,7 @@ fn explain(out: &mut dyn Write, subject: Subject) -> Result<(), Box<dyn Error>> 
     for stage in subject.normal_forms().iter().skip(1).chain(&passes) {
         writeln!(out, "## {}\n\n{}\n", stage.name, stage.printed())?;
     }
-    let compiled: Compiled = match Compiled::new(subject.kernel) {
+    let compiled: Compiled = match Compiled::of(|| Ok(subject.kernel)) {
         Ok(compiled) => compiled,
         Err(obstacle) => return Ok(write_obstacle(out, &obstacle)?),
     };

@@ -6,6 +6,7 @@
 mod ask;
 mod derive;
 mod item;
+pub mod kernel;
 mod operator;
 mod spelling;
 mod twin;

@@ -1,10 +1,12 @@
 //! A marked function. Its twin and its entry `gradient` belong to a hidden type, which its number names.
 
+use super::fast_path::FastPath;
 use super::plain;
 use crate::ask::{Job, ask, leave_mark};
 use crate::operator;
 use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter};
 use crate::twin::{self, Types};
+use adjoin_frontend::kernel::Source;
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar};
 use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::mentions;
@@ -86,19 +88,29 @@ pub(crate) fn print(
     surroundings: &Surroundings,
 ) -> syn::Result<TokenStream> {
     let mark: MarkedFunction = mark_of(function, number, &names);
-    let (mut signature, body): (Signature, Block) = if is_source_of_constants(&mark, &names) {
+    let (mut signature, mut body): (Signature, Block) = if is_source_of_constants(&mark, &names) {
         let (name, (signature, arguments)) = (&function.sig.ident, with_named_parameters(&function.sig));
         twin::function(&names, surroundings, &signature, &parse_quote!({ #name(#(#arguments),*) }), &[])
     } else {
         twin::function(&names, surroundings, &function.sig, &function.block, &mark.passings())
     };
+    let fast_path: Option<FastPath> =
+        FastPath::of(&Source::around(&function.clone().into()), None, &function.sig, &function.block)
+            .filter(|fast_path| fast_path.beats_tape() || mark.has_gradient_entry());
+    fast_path
+        .iter()
+        .filter(|fast_path| fast_path.beats_tape())
+        .for_each(|path| path.precede(&mut signature, &mut body));
+    let kernel: Option<TokenStream> = fast_path.as_ref().map(FastPath::module);
     signature.ident = Ident::new("twin", function.sig.ident.span());
     twin::add_mode(&mut signature.generics);
     let attributes: TokenStream = twin::attributes(&function.attrs);
-    let entry: Option<TokenStream> = mark.has_gradient_entry().then(|| gradient_entry(&mark, &names));
+    let entry: Option<TokenStream> =
+        mark.has_gradient_entry().then(|| gradient_entry(&mark, &names, fast_path.as_ref()));
     let imports: TokenStream = Types::new(&names, mode_parameter()).twin_trait_imports();
     Ok(quote! {
         #imports
+        #kernel
         pub struct __Companion;
         impl #Runtime::bridge::Names<__Companion> for #Runtime::bridge::Id<#number> {
             type Companion = __Companion;
@@ -111,7 +123,7 @@ pub(crate) fn print(
 }
 
 /// `fn gradient(arguments.., &mut gradient) -> f64`, which overwrites the gradient, whatever its shape was.
-fn gradient_entry(function: &MarkedFunction, names: &Names) -> TokenStream {
+fn gradient_entry(function: &MarkedFunction, names: &Names, fast_path: Option<&FastPath>) -> TokenStream {
     let (signature, arguments): (Signature, Vec<Ident>) = with_named_parameters(&function.signature);
     let types = parameters(&signature).map(|parameter| &parameter.ty);
     let varied = parameters(&signature)
@@ -119,11 +131,13 @@ fn gradient_entry(function: &MarkedFunction, names: &Names) -> TokenStream {
         .map(|parameter| twin::with_static_lifetimes(&parameter.ty));
     let (generics, _, bounds) = signature.generics.split_for_impl();
     let gradient: Ident = hidden("gradient");
-    let taped: TokenStream = operator::taped_gradient(function, names, &arguments, &gradient);
+    let body: TokenStream = fast_path
+        .and_then(|fast_path| fast_path.gradient(&signature, &arguments, &gradient))
+        .unwrap_or_else(|| operator::taped_gradient(function, names, &arguments, &gradient));
     quote! {
         #[inline]
         pub fn gradient #generics(#(#arguments: #types,)* #gradient: &mut #Runtime::Gradient<(#(#varied),*)>) -> f64 #bounds {
-            #taped
+            #body
         }
     }
 }

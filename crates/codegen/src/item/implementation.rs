@@ -1,9 +1,11 @@
 //! A marked `impl`. Its twin is the same `impl` for the twins of its type and trait.
 
+use super::fast_path::FastPath;
 use super::{object, plain};
 use crate::ask::{Job, ask};
 use crate::spelling::{Unlinted, mode_parameter};
 use crate::twin::{self, Types};
+use adjoin_frontend::kernel::Source;
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
 use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::{last_name, mentions, mentions_any};
@@ -97,10 +99,18 @@ pub(crate) fn print(
     types.visit_generics_mut(&mut block.generics);
     twin::add_mode(&mut block.generics);
     block.attrs.clear();
+    let (item, mut kernels): (syn::Item, TokenStream) = (original.clone().into(), TokenStream::new());
+    let source: Source = Source::around(&item);
     for member in &mut block.items {
         match member {
             ImplItem::Fn(method) => {
-                let (signature, body) = twin::function(&names, surroundings, &method.sig, &method.block, &[]);
+                let (mut signature, mut body) = twin::function(&names, surroundings, &method.sig, &method.block, &[]);
+                if let Some(path) =
+                    FastPath::of(&source, Some(original), &method.sig, &method.block).filter(FastPath::beats_tape)
+                {
+                    path.precede(&mut signature, &mut body);
+                    kernels.extend(path.module());
+                }
                 let (attributes, visibility) = (twin::attributes(&method.attrs), &method.vis);
                 *member = ImplItem::Verbatim(quote!(#attributes #visibility #signature #body));
             }
@@ -114,5 +124,5 @@ pub(crate) fn print(
         }
     }
     let imports: TokenStream = types.twin_trait_imports();
-    Ok(quote!(#imports #block))
+    Ok(quote!(#imports #kernels #block))
 }

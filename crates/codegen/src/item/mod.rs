@@ -1,5 +1,6 @@
 //! The first stage of `#[differentiable]`, and its work on modules.
 
+mod fast_path;
 pub(crate) mod function;
 pub(crate) mod implementation;
 mod object;

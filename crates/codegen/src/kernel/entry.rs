@@ -3,7 +3,7 @@
 use super::access::{Caller, follow, indices, local, local_of};
 use super::{Compiled, work};
 use adjoin_frontend::kernel::{Input, Root, Step};
-use adjoin_ir::Kind;
+use adjoin_ir::{Kind, Loop, Op};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -53,12 +53,22 @@ impl Compiled {
     pub fn twin_entry(&self, caller: &Caller) -> TokenStream {
         let Caller { runtime, module, mode, .. } = caller;
         let (bindings, run): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.run(caller));
-        let (scalars, value, at, adjoint) = (local("scalars"), local("value"), local("at"), local("adjoint"));
+        let (scalars, value, at) = (local("scalars"), local("value"), local("edges"));
         let sizes: Vec<Ident> = work::inputs(self).map(|input| local_of(input, "")).collect();
         let tables = |suffix: &'static str| self.varied_tables().map(move |(input, _)| local_of(input, suffix));
-        let fits = tables("").zip(tables("_extents")).map(|(table, extents)| {
-            quote!(&& (!#runtime::kernel::Table::is_active(#table) || #extents.fit(#module::budget(#(#sizes),*))))
+        let budget: TokenStream = quote!(#module::budget(#(#sizes),*));
+        let fits = tables("")
+            .zip(tables("_extents"))
+            .map(|(table, extents)| quote!(&& (!#runtime::kernel::Table::is_active(#table) || #extents.fit(#budget))));
+        // What is marked constant is so for an operator, but a marked caller may pass a differentiated value.
+        let constant_extents = self.constant_floats().filter(|input| self.is_table(input));
+        let constant_extents = constant_extents.map(|input| Self::bind_extents(input, runtime));
+        let constants = self.constant_floats().map(|input| match (local_of(input, ""), local_of(input, "_extents")) {
+            (table, extents) if self.is_table(input) => quote!(&& #extents.is_constant(#table, #budget)),
+            (scalar, _) => quote!(&& !<#mode as #runtime::Scalar>::is_active(#scalar)),
         });
+        let has_lanes: bool =
+            self.records.any(&|statement| matches!(statement.op, Op::For(Loop { lanes: Some(_), .. })));
         let rooms = self.varied_tables().map(|(input, _)| Self::bind_adjoints(input, runtime));
         let edges = self.varied_scalars().enumerate().map(|(position, (input, _))| {
             let variable: Ident = local_of(input, "");
@@ -69,18 +79,15 @@ impl Compiled {
             None => quote!(<#mode as #runtime::Scalar>::chain(#value, [#(#edges),*])),
             Some(_) => quote! {{
                 let #at = ::core::iter::IntoIterator::into_iter([#(#edges),*]);
-                #(let #at = ::core::iter::Iterator::chain(#at, ::core::iter::Iterator::map(
-                    #extents.zip(#adjoints),
-                    |(#at, #adjoint)| (#runtime::kernel::Table::element(#table, #at), #adjoint),
-                ));)*
+                #(let #at = ::core::iter::Iterator::chain(#at, #extents.edges(#table, #adjoints));)*
                 <#mode as #runtime::Scalar>::chain_many(#value, #at)
             }},
         };
         quote! {
-            #[allow(unused, clippy::all, clippy::pedantic, clippy::nursery)]
-            if const { <#mode as #runtime::Scalar>::DEPTH > 0 } {
+            if const { #runtime::kernel::suits::<#mode>(#has_lanes) } {
                 #bindings
-                if true #(#fits)* {
+                #(#constant_extents)*
+                if #runtime::kernel::is_allowed() #(#fits)* #(#constants)* {
                     #(#rooms)*
                     #run
                     if let ::core::option::Option::Some(#value) = #value {

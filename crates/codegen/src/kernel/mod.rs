@@ -13,8 +13,16 @@ pub use access::Caller;
 
 use adjoin_ad::{Activity, Options, Refusal};
 use adjoin_frontend::kernel::{Input, Kernel, Obstacle, Root};
-use adjoin_ir::{Block, Kind, Type, Var, Vars, box_assigned};
+use adjoin_ir::{Block, Kind, Op, Type, Var, Vars, box_assigned};
 use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// A function with fewer operations on floats and no loop records about as few edges as its kernel would.
+const FEWEST_OPERATIONS: usize = 6;
+
+fn obstacle(what: &str) -> Obstacle {
+    Obstacle { what: what.to_owned(), line: 0 }
+}
 
 /// A differentiated kernel.
 pub struct Compiled {
@@ -33,12 +41,15 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// Takes a lowered function through every stage.
+    /// Takes the function that `lower` gives through every stage.
     ///
     /// # Errors
-    /// If the twin has to run it after all.
-    pub fn new(kernel: Kernel) -> Result<Self, Obstacle> {
-        let obstacle = |what: &str| Obstacle { what: what.to_owned(), line: 0 };
+    /// If the twin has to run it after all. Only speed depends on a kernel, so that includes a fault of our own.
+    pub fn of(lower: impl FnOnce() -> Result<Kernel, Obstacle>) -> Result<Self, Obstacle> {
+        catch_unwind(AssertUnwindSafe(|| Self::new(lower()?))).unwrap_or_else(|_| Err(obstacle("a fault in adjoin")))
+    }
+
+    fn new(kernel: Kernel) -> Result<Self, Obstacle> {
         let options: Options = switches::options().map_err(|what| obstacle(&what))?;
         let mut active: Vec<Var> = kernel.varied().map(|input| input.var).collect();
         let Kernel { mut terms, function, mut inputs, roots, must_be_constant, .. } = kernel;
@@ -62,6 +73,26 @@ impl Compiled {
         let varied = inputs.iter().filter(|input| active.contains(&input.var)).cloned();
         let adjoints: Vec<(Input, Var)> = varied.zip(records.formals[inputs.len()..].iter().copied()).collect();
         Ok(Self { vars, roots, inputs, adjoints, optimized: function, records, refusals })
+    }
+
+    /// Whether it is faster than recording each operation.
+    pub fn beats_tape(&self) -> bool {
+        let mut operations: usize = 0;
+        self.optimized.walk(&mut |statement| match statement.op {
+            Op::Float(_) => operations += 1,
+            op if op.is_loop() => operations += FEWEST_OPERATIONS,
+            _ => {}
+        });
+        !self.adjoints.is_empty() && operations >= FEWEST_OPERATIONS
+    }
+
+    /// The floats among the parameters that have no adjoint, because they are marked constant.
+    fn constant_floats(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter().filter(|input| {
+            self.kind(input) == Kind::Float
+                && matches!(self.roots[input.origin.root], Root::Parameter(_))
+                && self.adjoints.iter().all(|(varied, _)| varied.var != input.var)
+        })
     }
 
     fn is_table(&self, input: &Input) -> bool {

@@ -20,9 +20,6 @@ pub fn inputs(kernel: &Compiled) -> impl Iterator<Item = &Input> {
 
 /// `fn budget(..) -> usize`: how many floats a table may have.
 pub fn print(kernel: &Compiled) -> String {
-    if kernel.varied_tables().next().is_none() {
-        return String::new();
-    }
     let bounds: String =
         inputs(kernel).filter(|input| input.is_length).map(|input| kernel.bound(input) + ", ").collect();
     let formals: String =

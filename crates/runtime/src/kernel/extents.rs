@@ -1,6 +1,6 @@
 //! The adjoints of a table, which lie flat in row-major order whatever its shape.
 
-use super::{Buffer, Kept, Scalar};
+use super::{Buffer, Kept, Scalar, Table};
 
 /// The most adjoints that stay on the call stack.
 const FEW: usize = 16;
@@ -84,8 +84,23 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
             (Layout(starts), adjoints.cleared(count, Number::constant(0.0)))
         }
 
+        /// Whether no float of the table has a derivative, if that can be seen within the budget.
+        pub fn is_constant<Number: Scalar, Floats: Table<Number, RANK>>(self, table: Floats, budget: usize) -> bool {
+            !Floats::ACTIVE || self.fit(budget) && self.indices(RANK).all(|indices| !table.element(indices).is_active())
+        }
+
+        /// Each float of the table that has an adjoint, with that adjoint.
+        pub fn edges<Number: Scalar, Floats: Table<Number, RANK>>(
+            self,
+            table: Floats,
+            adjoints: &[Number],
+        ) -> impl Iterator<Item = (Floats::Mode, Number)> {
+            let edge = move |(indices, adjoint): ([usize; RANK], Number)| (table.element(indices), adjoint);
+            self.zip(adjoints).filter(|(_, adjoint)| !adjoint.vanishes()).map(edge)
+        }
+
         /// The indices of each float, with its adjoint.
-        pub fn zip<Number: Copy>(self, adjoints: &[Number]) -> impl Iterator<Item = ([usize; RANK], Number)> {
+        fn zip<Number: Copy>(self, adjoints: &[Number]) -> impl Iterator<Item = ([usize; RANK], Number)> {
             let mut nested = self.indices(RANK);
             adjoints.iter().enumerate().map(
                 #[inline(always)]
@@ -96,7 +111,7 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
             )
         }
 
-        /// Calls `visit` on each of those.
+        /// Calls `visit` with the indices of each float and its adjoint.
         pub fn for_each(self, adjoints: &[f64], mut visit: impl FnMut([usize; RANK], f64)) {
             self.zip(adjoints).for_each(|(indices, adjoint)| visit(indices, adjoint));
         }

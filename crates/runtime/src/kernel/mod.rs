@@ -12,6 +12,7 @@ macro_rules! inlined {
 
 mod batch;
 mod extents;
+mod gate;
 mod kinds;
 mod memory;
 mod stride;
@@ -20,6 +21,7 @@ mod table;
 pub use crate::{Element, Lanes, Mask, Real, Scalar};
 pub use batch::{Batch, Batches};
 pub use extents::{Extents, Layout, Room};
+pub use gate::{is_allowed, suits, suspended};
 pub use kinds::{Bools, Floats, Ints, Kind, MOST_LANES};
 pub use memory::{Array, Buffer, Kept};
 pub use std::cmp::Ordering;

@@ -1,0 +1,93 @@
+//! Puts a function's kernel in front of its twin.
+
+use crate::kernel::{Caller, Compiled};
+use crate::spelling::{Runtime, hidden, mode_parameter};
+use adjoin_frontend::kernel::{Source, lower_function};
+use adjoin_frontend::opaque::types::{is_varied, parameters};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Block, Expr, FnArg, Index, ItemImpl, Pat, Signature, Stmt, parse_quote};
+
+/// The kernel of a function or a method, and the name of its module.
+pub(crate) struct FastPath {
+    kernel: Compiled,
+    name: Ident,
+}
+
+impl FastPath {
+    /// `None` if the function is no kernel.
+    pub(crate) fn of(source: &Source, owner: Option<&ItemImpl>, signature: &Signature, body: &Block) -> Option<Self> {
+        let kernel: Compiled = Compiled::of(|| lower_function(source, owner, signature, body)).ok()?;
+        Some(Self { kernel, name: format_ident!("__kernel_{}", signature.ident) })
+    }
+
+    /// Whether a twin gains by calling it.
+    pub(crate) fn beats_tape(&self) -> bool {
+        self.kernel.beats_tape()
+    }
+
+    /// The module, which goes beside the twin.
+    pub(crate) fn module(&self) -> TokenStream {
+        self.kernel.module(&self.name, &Runtime.to_token_stream())
+    }
+
+    fn with_caller<Output>(
+        &self,
+        mode: TokenStream,
+        parameters: &[TokenStream],
+        print: impl FnOnce(&Caller) -> Output,
+    ) -> Output {
+        print(&Caller {
+            runtime: &Runtime.to_token_stream(),
+            module: &self.name.to_token_stream(),
+            mode: &mode,
+            parameters,
+        })
+    }
+
+    /// Makes a twin try the kernel first. Its patterns are matched only after that, since they may move the arguments.
+    pub(crate) fn precede(&self, signature: &mut Signature, body: &mut Block) {
+        let mut patterns: Vec<Stmt> = Vec::new();
+        let place = |(position, input): (usize, &mut FnArg)| match input {
+            FnArg::Receiver(receiver) => receiver.self_token.to_token_stream(),
+            FnArg::Typed(parameter) => {
+                let name: Ident = hidden(&format!("argument{position}"));
+                let pattern: Pat = std::mem::replace(&mut parameter.pat, parse_quote!(mut #name));
+                patterns.push(parse_quote!(let #pattern = #name;));
+                name.to_token_stream()
+            }
+        };
+        let places: Vec<TokenStream> = signature.inputs.iter_mut().enumerate().map(place).collect();
+        let entry: TokenStream =
+            self.with_caller(mode_parameter().to_token_stream(), &places, |caller| self.kernel.twin_entry(caller));
+        patterns.insert(0, Stmt::Expr(Expr::Verbatim(entry), None));
+        body.stmts.splice(..0, patterns);
+    }
+
+    /// The body of the entry `gradient` of the function that has this signature, on plain arguments.
+    pub(crate) fn gradient(&self, signature: &Signature, arguments: &[Ident], gradient: &Ident) -> Option<TokenStream> {
+        let is_alone: bool = parameters(signature).filter(|parameter| is_varied(parameter)).count() == 1;
+        let (mut parts, mut resets) = ((0..).map(Index::from), TokenStream::new());
+        let place = |(parameter, argument): (&syn::PatType, &Ident)| {
+            let part: Option<Index> =
+                Some(parameter).filter(|parameter| is_varied(parameter)).and_then(|_| parts.next());
+            let place: TokenStream = if is_alone { quote!((*#gradient)) } else { quote!(#gradient.#part) };
+            resets.extend(part.map(|_| quote!(#Runtime::Differentiable::reset(&#argument, &mut #place);)));
+            place
+        };
+        let places: Vec<TokenStream> = parameters(signature).zip(arguments).map(place).collect();
+        let names: Vec<TokenStream> = arguments.iter().map(ToTokens::to_token_stream).collect();
+        let value: TokenStream =
+            self.with_caller(quote!(f64), &names, |caller| self.kernel.direct_entry(caller, &places))?;
+        let (function, found): (&Ident, Ident) = (&signature.ident, hidden("value"));
+        Some(quote! {
+            #resets
+            if let ::core::option::Option::Some(#found) = #value {
+                return #found;
+            }
+            // The plain function panics with the user's own message.
+            let _ = #function(#(#arguments),*);
+            #Runtime::kernel::disagree()
+        })
+    }
+}
