@@ -4,3 +4,4 @@ mod differences;
 mod higher;
 mod language;
 mod operators;
+mod programs;

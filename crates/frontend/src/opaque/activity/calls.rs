@@ -268,6 +268,7 @@ impl<'ast> Analysis<'ast> {
             Meaning::OfParameter if self.names.self_is_unmarked() => {}
             _ => {
                 self.node(expr).is_twin = true;
+                literal.fields.iter().for_each(|field| self.keep_iterator_type(&field.expr));
                 self.want_all(
                     literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()),
                     Want::Twin(None),

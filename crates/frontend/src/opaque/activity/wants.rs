@@ -148,11 +148,21 @@ impl<'ast> Analysis<'ast> {
             return self.cross(expr, Crossing::Constant, Flow::Twin);
         }
         self.promote_unconvertible(expr, value);
+        if matches!(want, Want::Twin(Some(ty)) if matches!(ty, Type::Path(named) if named.path.get_ident().is_none())) {
+            self.keep_iterator_type(expr);
+        }
         if matches!(want, Want::Operand) {
             return self.cross(expr, Crossing::Operand, value.flow.lifted());
         }
         self.hoist(expr);
         self.cross(expr, Crossing::Lift, value.flow.lifted())
+    }
+
+    /// Lifting an iterator wraps it. Where its type is spelled out, what it runs over must be a twin instead.
+    pub(super) fn keep_iterator_type(&mut self, expr: &Expr) {
+        if self.value(expr).is_iterator {
+            self.roots(expr).into_iter().for_each(|root| self.promote(root, false));
+        }
     }
 
     fn promote_unconvertible(&mut self, expr: &Expr, value: &Value) {
