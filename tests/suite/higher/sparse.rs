@@ -74,6 +74,12 @@ fn detection_follows_the_branch_that_is_taken() {
 }
 
 #[test]
+fn an_entry_that_happens_to_be_zero_stays_in_the_pattern() {
+    let matrix = sparse_jacobian!(|x: &[f64]| [chain_energy(&x[..3])])(&[1.0; 4], Detect);
+    assert_eq!(matrix.entries().collect::<Vec<_>>(), [(0, 0, 0.0), (0, 1, 0.0), (0, 2, 0.0)]);
+}
+
+#[test]
 fn a_pattern_that_leaves_entries_out_is_refused() {
     for reach in [1, 3] {
         let (lists, pattern) = (band(30, reach + 1), Pattern::banded(30, reach, reach));

@@ -16,6 +16,7 @@ pub(crate) fn note_formatting(is_differentiated: bool) {
     FORMATTED.set(FORMATTED.get() || is_differentiated);
 }
 
+#[inline]
 pub(crate) fn forget_formatting() {
     FORMATTED.set(false);
 }

@@ -14,6 +14,8 @@ struct Arena {
 thread_local! {
     static ARENA: Arena = Arena::default();
     static DEPTH: Cell<usize> = const { Cell::new(0) };
+    /// Whether the arena holds anything. Reaching the arena itself costs as much as a small gradient.
+    static IS_USED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// A derivative in progress on this thread.
@@ -33,12 +35,15 @@ impl Drop for Scope {
         DEPTH.set(DEPTH.get() - 1);
         if DEPTH.get() == 0 {
             crate::active::forget_formatting();
-            let _ = ARENA.try_with(Arena::clear);
+            if IS_USED.get() {
+                let _ = ARENA.try_with(Arena::clear);
+            }
         }
     }
 }
 
 impl Arena {
+    #[inline(never)]
     fn clear(&self) {
         // A destructor may start a derivative of its own, which must not clear the arena under this loop.
         DEPTH.set(1);
@@ -47,6 +52,7 @@ impl Arena {
             unsafe { destroy(start, length) };
         }
         DEPTH.set(0);
+        IS_USED.set(false);
         self.memory.borrow_mut().reset();
     }
 }
@@ -63,6 +69,7 @@ pub(crate) fn keep_slice<'kept, Item>(items: impl ExactSizeIterator<Item = Item>
     if DEPTH.get() == 0 {
         return Vec::leak(items.collect());
     }
+    IS_USED.set(true);
     let kept: *mut [Item] = ARENA.with(|arena| {
         let kept: *mut [Item] = arena.memory.borrow().alloc_slice_fill_iter(items);
         if std::mem::needs_drop::<Item>() {

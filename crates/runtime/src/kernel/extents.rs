@@ -50,6 +50,17 @@ impl<Number: Scalar> Default for Room<Number> {
     }
 }
 
+impl<Number: Scalar> Room<Number> {
+    /// This many zeros, in a room that has not been used yet.
+    #[inline(always)]
+    pub(crate) fn zeros(&mut self, count: usize) -> &mut [Number] {
+        if count <= FEW {
+            return &mut self.few[..count];
+        }
+        self.many.insert(Kept::take()).adjoints.cleared(count, Number::constant(0.0))
+    }
+}
+
 impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<Len, RANK> {
     inlined! {
         /// The extents of a table.

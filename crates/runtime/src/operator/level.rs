@@ -1,8 +1,8 @@
 //! Where an operator is called: in plain code, or inside a twin, whose own mode lies under the operator's.
 
 use crate::bridge::rungs;
-use crate::convert::{Convert, Lowering, Mapping, Purpose, floats_of, visit_floats};
-use crate::differentiable::{flat_like, in_order};
+use crate::convert::{Convert, Lowering, Mapping, Purpose, visit_floats};
+use crate::differentiable::in_order;
 use crate::{Active, Differentiable, Real, Scalar};
 use std::marker::PhantomData;
 
@@ -35,11 +35,11 @@ pub trait Point {
     /// [`gradient`](Self::gradient), with the shape taken from another gradient.
     fn like(template: &Self::Gradient, adjoints: &[Self::Scalar]) -> Self::Gradient;
 
-    /// The floats of a direction.
+    /// Calls `visit` with each float of a direction.
     ///
     /// # Panics
     /// If it has another shape than the arguments.
-    fn direction(&self, direction: &Self::Gradient) -> Vec<Self::Scalar>;
+    fn visit_direction(&self, direction: &Self::Gradient, visit: impl FnMut(Self::Scalar));
 }
 
 /// How a result in `Mode` goes back to the operator's caller.
@@ -59,6 +59,7 @@ pub struct Within<Outer, Arguments = ()>(Arguments, PhantomData<Outer>);
 
 impl<Outer, Arguments> Within<Outer, Arguments> {
     /// The call with these arguments.
+    #[inline]
     pub fn new(arguments: Arguments) -> Self {
         Within(arguments, PhantomData)
     }
@@ -92,12 +93,21 @@ impl<Arguments: Differentiable> Point for Top<Arguments> {
     fn like(template: &Self::Gradient, adjoints: &[f64]) -> Self::Gradient {
         template.gradient_from(&mut in_order(adjoints))
     }
+    #[inline]
     #[track_caller]
-    fn direction(&self, direction: &Self::Gradient) -> Vec<f64> {
-        flat_like(&self.0, direction)
+    fn visit_direction(&self, direction: &Self::Gradient, mut visit: impl FnMut(f64)) {
+        check_direction(self.0.fits(direction));
+        direction.for_each_float(&mut visit);
     }
 }
 
+#[inline]
+#[track_caller]
+fn check_direction(fits: bool) {
+    assert!(fits, "adjoin: the direction has another shape than the arguments: some length, key or variant differs");
+}
+
+#[inline]
 fn filled<Outer: Scalar, Value: Convert<Outer>>(shape: &Value, mut next: impl FnMut() -> Outer) -> Value::In<Outer> {
     shape.convert(&mut Mapping::new(|_: Outer, varied: bool| if varied { next() } else { Real::constant(0.0) }))
 }
@@ -111,25 +121,29 @@ impl<Outer: Scalar, Arguments: Convert<Outer, In<Outer> = Arguments>> Point for 
     fn float(scalar: Outer) -> Active<Outer> {
         Active::exact(scalar)
     }
+    #[inline]
     fn float_count(&self) -> usize {
         let mut count: usize = 0;
         visit_floats(&self.0, |_| count += 1);
         count
     }
+    #[inline]
     fn gradient(&self, adjoints: &[Outer]) -> Arguments {
         Self::like(&self.0, adjoints)
     }
+    #[inline]
     fn zero(&self) -> Arguments {
         filled(&self.0, || Real::constant(0.0))
     }
+    #[inline]
     fn like(template: &Arguments, adjoints: &[Outer]) -> Arguments {
         filled(template, in_order(adjoints))
     }
+    #[inline]
     #[track_caller]
-    fn direction(&self, direction: &Arguments) -> Vec<Outer> {
-        let (floats, shape): (Vec<Outer>, u64) = floats_of(direction);
-        assert!(shape == floats_of(&self.0).1, "adjoin: the direction has another shape than the arguments");
-        floats
+    fn visit_direction(&self, direction: &Arguments, visit: impl FnMut(Outer)) {
+        check_direction(visit_floats(direction, |_| ()) == visit_floats(&self.0, |_| ()));
+        visit_floats(direction, visit);
     }
 }
 

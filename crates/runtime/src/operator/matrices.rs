@@ -45,7 +45,7 @@ pub fn jacobian<At: Point, Arguments, Twin: Convert<Reverse<At::Scalar>>, Shape:
     form: Shape,
 ) -> Shape::Matrix<At::Float> {
     let _scope: Scope = Scope::enter();
-    let (mut tape, result): (Tape<At::Scalar>, Twin) = record(enter, body);
+    let (mut tape, result): (Tape<At::Scalar>, Twin) = record(enter, |arguments| form.observe(|| body(arguments)));
     form.read::<At>(&mut tape, &floats_of(&result).0)
 }
 

@@ -3,6 +3,7 @@
 use super::{Loss, Outcome, Point};
 use crate::convert::arena::Scope;
 use crate::convert::{Convert, Leaves, Mapping};
+use crate::kernel::Room;
 use crate::{Dual, Real, Reverse, Scalar, Tape};
 use std::borrow::Borrow;
 use std::slice;
@@ -33,6 +34,20 @@ macro_rules! slices {
 
 slices! { [] [Item]; [] &[Item]; [const LENGTH: usize] [Item; LENGTH]; }
 
+/// The floats of a direction, in a room that keeps a few of them in registers.
+#[inline(always)]
+#[track_caller]
+fn flatten<'room, At: Point>(
+    point: &At,
+    direction: &(impl Direction<At::Gradient> + ?Sized),
+    room: &'room mut Room<At::Scalar>,
+) -> &'room mut [At::Scalar] {
+    let floats: &mut [At::Scalar] = room.zeros(point.float_count());
+    let mut places: slice::IterMut<At::Scalar> = floats.iter_mut();
+    point.visit_direction(direction.as_gradient().borrow(), |float| *places.next().expect("the shapes agree") = float);
+    floats
+}
+
 /// Pairs each varied float with the next component of a direction.
 pub struct Tangents<'direction, Outer>(slice::Iter<'direction, Outer>);
 
@@ -58,7 +73,8 @@ pub fn jvp<At: Point, Arguments, Twin: Convert<Dual<At::Scalar>, In<Dual<At::Sca
     direction: &(impl Direction<At::Gradient> + ?Sized),
 ) -> (Output, Output) {
     let _scope: Scope = Scope::enter();
-    let direction: Vec<At::Scalar> = point.direction(direction.as_gradient().borrow());
+    let mut room: Room<At::Scalar> = Room::default();
+    let direction: &[At::Scalar] = flatten(&point, direction, &mut room);
     let result: Twin = body(enter(&mut Mapping::new(Tangents(direction.iter()))));
     let tangent: Twin =
         result.convert(&mut Mapping::new(|float: Dual<At::Scalar>, _: bool| Dual::lift(float.tangents[0])));
@@ -87,14 +103,15 @@ pub fn hvp<At: Point, Arguments, Twin: Loss<Reverse<Dual<At::Scalar>>>, Output: 
     direction: &(impl Direction<At::Gradient> + ?Sized),
 ) -> Output::Gradient {
     let _scope: Scope = Scope::enter();
-    let mut floats: Vec<At::Scalar> = point.direction(direction.as_gradient().borrow());
+    let mut room: Room<At::Scalar> = Room::default();
+    let floats: &mut [At::Scalar] = flatten(&point, direction, &mut room);
     let mut tape: Tape<Dual<At::Scalar>> = Tape::new();
     let arguments: Arguments = enter(&mut Mapping::new(TangentInputs(&mut tape, Tangents(floats.iter()))));
     let result: Twin = tape.record(|| body(arguments));
     let product: Option<At::Gradient> = result.loss().map(|loss| {
         let adjoints: &[Dual<At::Scalar>] = tape.sweep(|seeds| seeds.add(loss, Real::constant(1.0)));
         floats.iter_mut().zip(adjoints).for_each(|(float, adjoint)| *float = adjoint.tangents[0]);
-        point.gradient(&floats)
+        point.gradient(floats)
     });
     leave(result).gradient(product)
 }

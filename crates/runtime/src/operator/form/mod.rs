@@ -28,6 +28,12 @@ pub trait Form {
     #[track_caller]
     fn forward(&self, point: &impl Point) -> Option<Self::Forward>;
 
+    /// Runs the function that is being recorded.
+    #[inline(always)]
+    fn observe<Output>(&self, function: impl FnOnce() -> Output) -> Output {
+        function()
+    }
+
     /// The Jacobian of some recorded results.
     #[track_caller]
     fn read<At: Point>(&self, tape: &mut Tape<At::Scalar>, results: &[Reverse<At::Scalar>]) -> Self::Matrix<At::Float>;

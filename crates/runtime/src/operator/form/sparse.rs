@@ -46,9 +46,14 @@ impl Form for Detect {
         None
     }
 
+    /// A kernel records no edge for a slope that happens to be zero, which would hide an entry of the pattern.
+    fn observe<Output>(&self, function: impl FnOnce() -> Output) -> Output {
+        crate::kernel::suspended(function)
+    }
+
     fn read<At: Point>(&self, tape: &mut Tape<At::Scalar>, results: &[Reverse<At::Scalar>]) -> SparseMatrix<At::Float> {
         let map: LinearMap<At::Scalar> = tape.linear_map(results, Zeros::Keep);
-        let pattern: Pattern = Pattern::from_rows(tape.input_count(), map.dependencies());
+        let pattern: Pattern = map.pattern();
         matrix::<At>(&pattern, values(&map, &pattern))
     }
 }
