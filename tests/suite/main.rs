@@ -4,4 +4,5 @@ mod differences;
 mod higher;
 mod language;
 mod operators;
+mod primitives;
 mod programs;

@@ -13,12 +13,17 @@
 
 extern crate self as adjoin;
 
+mod special;
+
 #[cfg(feature = "formula")]
 pub use adjoin_formula::{Formula, FormulaError};
-pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, value_and_grad, vjp};
+pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, primitive, value_and_grad, vjp};
 pub use adjoin_macros::{hessian, hvp, jacobian, jvp, sparse_hessian, sparse_jacobian};
 pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};
 pub use adjoin_runtime::{Differentiable, Gradient, Linear};
+#[cfg(feature = "libm")]
+pub use libm;
+pub use special::{digamma, erf, erfc, lgamma, log_sum_exp, sigmoid, softplus};
 
 /// Gives its argument back, and makes it a constant for every derivative that is being taken.
 ///

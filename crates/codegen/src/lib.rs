@@ -8,11 +8,13 @@ mod derive;
 mod item;
 pub mod kernel;
 mod operator;
+mod primitive;
 mod spelling;
 mod twin;
 
 pub use adjoin_frontend::opaque::Operator;
 
+use adjoin_frontend::opaque::primitive::Rule;
 use ask::{Answered, Job};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -36,6 +38,11 @@ pub fn member(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(item::without_own_attributes(item.clone()), || item::member(arguments, item))
 }
 
+/// Expands `#[primitive(..)]`.
+pub fn primitive(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand(item::without_own_attributes(item.clone()), || primitive::expand(arguments, item))
+}
+
 /// Expands `#[derive(Differentiable)]`.
 pub fn derive(definition: TokenStream) -> TokenStream {
     expand(TokenStream::new(), || derive::explicit(syn::parse2(definition)?))
@@ -51,6 +58,9 @@ pub fn answered(input: TokenStream) -> TokenStream {
     expand(TokenStream::new(), || {
         let Answered { job, names, surroundings } = syn::parse2(input)?;
         match job {
+            Job::Function(number, function) if let Some(rule) = Rule::of(&function.attrs) => {
+                Ok(primitive::print(number, &rule, &function, names, &surroundings))
+            }
             Job::Function(number, function) => item::function::print(number, &function, names, &surroundings),
             Job::Impl(is_explicit, block) => item::implementation::print(&block, is_explicit, names, &surroundings),
             Job::DefaultBody(generics, method) => {

@@ -11,6 +11,21 @@ pub fn differentiable(arguments: TokenStream, item: TokenStream) -> TokenStream 
     codegen::differentiable(arguments.into(), item.into()).into()
 }
 
+/// Gives a function a rule for its derivative. Its body is never looked into, so it can be anything.
+///
+/// | rule | for |
+/// |---|---|
+/// | `partials(x = formula, ..)` | a function of floats that gives a float: one formula per float |
+/// | `vjp = rule` | any function: `rule` takes the same arguments and returns what `vjp!` would |
+/// | `root = formula` | a solver whose result makes the formula zero |
+/// | `fixed_point = formula` | a solver whose result equals the formula |
+///
+/// A formula is differentiable code that sees the parameters, and the function's value as `result`.
+#[proc_macro_attribute]
+pub fn primitive(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    codegen::primitive(arguments.into(), item.into()).into()
+}
+
 /// Lets a struct or an enum hold differentiated values, and gives it a gradient with the same field names.
 ///
 /// A field can be marked `#[adjoin(constant)]`, which makes its part of the gradient `()`.

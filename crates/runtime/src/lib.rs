@@ -9,6 +9,7 @@ mod lanes;
 mod matrix;
 mod mode;
 pub mod operator;
+pub mod primitive;
 mod tape;
 
 pub use active::libm;

@@ -141,7 +141,10 @@ impl Biquad {
             Kind::LowPass => ([0.5, 1.0, 0.5].map(|w| w * (1.0 - cos)), [1.0 + alpha, -2.0 * cos, 1.0 - alpha]),
             Kind::Peak { decibels } => {
                 let gain = 10f64.powf(decibels / 40.0);
-                ([1.0 + alpha * gain, -2.0 * cos, 1.0 - alpha * gain], [1.0 + alpha / gain, -2.0 * cos, 1.0 - alpha / gain])
+                (
+                    [1.0 + alpha * gain, -2.0 * cos, 1.0 - alpha * gain],
+                    [1.0 + alpha / gain, -2.0 * cos, 1.0 - alpha / gain],
+                )
             }
         };
         Biquad { b: b.map(|c| c / a[0]), a: a.map(|c| c / a[0]), ..Default::default() }
@@ -154,7 +157,8 @@ impl Biquad {
     }
 
     fn response(&self, frequency: f64) -> C64 {
-        let polynomial = |c: &[f64; 3]| (0..).zip(c).map(|(k, &c)| C64::cis(-TAU * frequency * k as f64) * c.into()).sum::<C64>();
+        let polynomial =
+            |c: &[f64; 3]| (0..).zip(c).map(|(k, &c)| C64::cis(-TAU * frequency * k as f64) * c.into()).sum::<C64>();
         polynomial(&self.b) / polynomial(&self.a)
     }
 }
@@ -162,14 +166,19 @@ impl Biquad {
 #[adjoin::differentiable]
 pub fn objective(x: &[f64]) -> f64 {
     const N: usize = 32;
-    let mut cascade = [Biquad::design(Kind::LowPass, x[0], x[1]), Biquad::design(Kind::Peak { decibels: x[4] }, x[2], x[3])];
+    let mut cascade =
+        [Biquad::design(Kind::LowPass, x[0], x[1]), Biquad::design(Kind::Peak { decibels: x[4] }, x[2], x[3])];
     let impulse = std::iter::once(x[5]).chain(std::iter::repeat(0.0)).take(N);
     let mut spectrum: Vec<C64> =
         impulse.map(|sample| cascade.iter_mut().fold(sample, |v, stage| stage.process(v))).map(Into::into).collect();
     fft(&mut spectrum);
     let wanted = |bin: usize| if bin < N / 8 { 0.0 } else { -1.5 * (bin - N / 8) as f64 };
-    let magnitude: f64 =
-        spectrum[..N / 2].iter().map(Complex::norm_sqr).enumerate().map(|(bin, p)| (10.0 * p.log10() - wanted(bin)).powi(2)).sum();
+    let magnitude: f64 = spectrum[..N / 2]
+        .iter()
+        .map(Complex::norm_sqr)
+        .enumerate()
+        .map(|(bin, p)| (10.0 * p.log10() - wanted(bin)).powi(2))
+        .sum();
     let phase = cascade.iter().map(|stage| stage.response(0.05)).product::<C64>().arg();
     magnitude / N as f64 + phase * phase
 }

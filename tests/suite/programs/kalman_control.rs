@@ -161,7 +161,8 @@ impl Iterator for Noise {
 pub fn objective(x: &[f64]) -> f64 {
     let (truth, model) = (cart(1.0, 0.5), cart(x[0], x[1]));
     let gain = regulator(&model, Matrix::diagonal([x[2], 1.0]), x[3]);
-    let mut filter = Filter { model: &model, mean: Matrix::zeros(), covariance: Matrix::identity(), noise: (x[4], x[5]) };
+    let mut filter =
+        Filter { model: &model, mean: Matrix::zeros(), covariance: Matrix::identity(), noise: (x[4], x[5]) };
     let mut state = Column { rows: [[1.0], [0.0]] };
     let (mut cost, mut surprise) = (0.0, 0.0);
     for noise in (Noise { state: 1 }).take(30) {

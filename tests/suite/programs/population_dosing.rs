@@ -24,7 +24,8 @@ struct Subject {
 fn cohort() -> Vec<Subject> {
     (0..3)
         .map(|id| {
-            let mut record = vec![(0.0, Event::Oral { amount: 100.0 }), (6.0, Event::Infusion { rate: 10.0, hours: 2.0 })];
+            let mut record =
+                vec![(0.0, Event::Oral { amount: 100.0 }), (6.0, Event::Infusion { rate: 10.0, hours: 2.0 })];
             record.extend([1.0, 3.0, 7.0, 12.0, 30.0].map(|t: f64| {
                 let level = 5.0 * (-0.1 * t).exp() + 0.1 * f64::from(id);
                 (t, Event::Assay(Some(level).filter(|&level| level > QUANTIFICATION_LIMIT)))

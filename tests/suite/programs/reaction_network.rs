@@ -82,7 +82,8 @@ impl Reactor {
             .map(|r| dt * r.rate.at(self.kelvin) * r.reactants.iter().map(|&s| self.concentration(s)).product::<f64>())
             .collect();
         for (reaction, extent) in reactions.iter().zip(extents) {
-            let changes = reaction.reactants.iter().map(|s| (s, -extent)).chain(reaction.products.iter().map(|s| (s, extent)));
+            let changes =
+                reaction.reactants.iter().map(|s| (s, -extent)).chain(reaction.products.iter().map(|s| (s, extent)));
             for (species, change) in changes {
                 *self.mixture.entry(*species).or_insert(0.0) += change;
             }

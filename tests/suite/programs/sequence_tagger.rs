@@ -6,7 +6,8 @@ pub const POINT: &[f64] = &[0.3, -0.2, 0.5, 0.1, -0.4, 0.25, 0.6, -0.1, 0.2, 0.3
 
 const HIDDEN: usize = 3;
 const TAGS: usize = 2;
-const CORPUS: &[(&str, &[usize])] = &[("the cat sat", &[0, 1, 0]), ("a cat", &[0, 1]), ("sat the dog down", &[0, 0, 1, 0])];
+const CORPUS: &[(&str, &[usize])] =
+    &[("the cat sat", &[0, 1, 0]), ("a cat", &[0, 1]), ("sat the dog down", &[0, 0, 1, 0])];
 
 struct Config {
     dropout: f64,
@@ -69,7 +70,8 @@ fn sigmoid(z: f64) -> f64 {
 #[adjoin::differentiable]
 impl Layer for Dense {
     fn forward(&mut self, input: Vec<f64>, _: &mut Rng) -> Vec<f64> {
-        let mut output: Vec<f64> = self.weights.iter().map(|row| row.iter().zip(&input).map(|(w, v)| w * v).sum()).collect();
+        let mut output: Vec<f64> =
+            self.weights.iter().map(|row| row.iter().zip(&input).map(|(w, v)| w * v).sum()).collect();
         if let Some(bias) = &self.bias {
             output.iter_mut().zip(bias).for_each(|(o, b)| *o += b);
         }
@@ -141,8 +143,13 @@ pub fn objective(x: &[f64]) -> f64 {
         bias: (rows > TAGS).then(|| weights.vector(rows)),
         activation,
     };
-    let gated = Gated { gate: dense(HIDDEN, 2 + HIDDEN, sigmoid), candidate: dense(HIDDEN, 2 + HIDDEN, f64::tanh), state: vec![0.0; HIDDEN] };
-    let mut layers: Vec<Box<dyn Layer>> = vec![Box::new(gated), Box::new(Dropout(config.dropout)), Box::new(dense(TAGS, HIDDEN, |z| z))];
+    let gated = Gated {
+        gate: dense(HIDDEN, 2 + HIDDEN, sigmoid),
+        candidate: dense(HIDDEN, 2 + HIDDEN, f64::tanh),
+        state: vec![0.0; HIDDEN],
+    };
+    let mut layers: Vec<Box<dyn Layer>> =
+        vec![Box::new(gated), Box::new(Dropout(config.dropout)), Box::new(dense(TAGS, HIDDEN, |z| z))];
     let transitions = [[x[0], x[1]], [x[2], -1.0]];
     let mut embeddings: HashMap<&str, Vec<f64>> = HashMap::new();
     let mut loss = 0.0;

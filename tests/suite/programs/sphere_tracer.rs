@@ -164,7 +164,8 @@ fn camera_rays() -> impl Iterator<Item = Ray> {
 fn shade(hit: &Hit, light: V3, albedo: V3) -> V3 {
     let normal = hit.shape.normal(hit.point);
     let shadow = Ray { origin: hit.point + normal * 0.05, direction: light };
-    let openness = (1..5).map(|k| 0.3 * k as f64).map(|t| 4.0 * hit.shape.distance(shadow.at(t)) / t).fold(1.0, f64::min);
+    let openness =
+        (1..5).map(|k| 0.3 * k as f64).map(|t| 4.0 * hit.shape.distance(shadow.at(t)) / t).fold(1.0, f64::min);
     albedo * (normal.dot(light).max(0.0) * openness.clamp(0.0, 1.0)) + SKY * 0.1
 }
 

@@ -107,7 +107,15 @@ impl Road {
 
 fn network() -> Graph<Road> {
     let mut graph = Graph::new();
-    let roads = [(0, 1, 2.0, 4), (0, 2, 3.1, 6), (1, 2, 0.7, 3), (1, 3, 3.3, 5), (2, 3, 1.9, 4), (2, 4, 4.2, 7), (3, 4, 1.3, 6)];
+    let roads = [
+        (0, 1, 2.0, 4),
+        (0, 2, 3.1, 6),
+        (1, 2, 0.7, 3),
+        (1, 3, 3.3, 5),
+        (2, 3, 1.9, 4),
+        (2, 4, 4.2, 7),
+        (3, 4, 1.3, 6),
+    ];
     for (from, to, minutes, lanes) in roads {
         graph.connect(from, to, Road { minutes, capacity: lanes as f64 });
     }

@@ -155,7 +155,8 @@ pub fn objective(x: &[f64]) -> f64 {
     let (areas, lifts) = x.split_at(layout.bars.len());
     let mut joints = layout.joints.clone();
     joints[3..].iter_mut().zip(lifts).for_each(|([_, y], lift)| *y += lift);
-    let bars: Vec<Bar> = layout.bars.iter().zip(areas).map(|(&ends, &area)| Bar::between(&joints, ends, area)).collect();
+    let bars: Vec<Bar> =
+        layout.bars.iter().zip(areas).map(|(&ends, &area)| Bar::between(&joints, ends, area)).collect();
     let mut forces = vec![0.0; 2 * joints.len()];
     for (joint, load) in &layout.loads {
         forces[2 * joint..2 * joint + 2].copy_from_slice(load);

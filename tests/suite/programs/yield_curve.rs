@@ -114,7 +114,8 @@ impl Trade {
     fn value(&self, curve: &dyn Curve) -> f64 {
         match self {
             Trade::Bond { coupon, years, frequency } => {
-                coupon * curve.annuity(&frequency.schedule(*years), frequency.period()) + curve.discount(f64::from(*years))
+                coupon * curve.annuity(&frequency.schedule(*years), frequency.period())
+                    + curve.discount(f64::from(*years))
             }
             Trade::Swap { fixed, years } => Frequency::Semiannual
                 .schedule(*years)

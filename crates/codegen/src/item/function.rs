@@ -54,7 +54,7 @@ pub(super) fn expand(function: ItemFn, number: u64, surroundings: &Surroundings)
 }
 
 /// The signature with each parameter bound to a name, and the names.
-fn with_named_parameters(signature: &Signature) -> (Signature, Vec<Ident>) {
+pub(crate) fn with_named_parameters(signature: &Signature) -> (Signature, Vec<Ident>) {
     let mut signature: Signature = signature.clone();
     let arguments: Vec<Ident> = (0..signature.inputs.len()).map(|index| hidden(&format!("argument{index}"))).collect();
     for (input, name) in signature.inputs.iter_mut().zip(&arguments) {
@@ -107,23 +107,25 @@ pub(crate) fn print(
     let attributes: TokenStream = twin::attributes(&function.attrs);
     let entry: Option<TokenStream> =
         mark.has_gradient_entry().then(|| gradient_entry(&mark, &names, fast_path.as_ref()));
-    let imports: TokenStream = Types::new(&names, mode_parameter()).twin_trait_imports();
-    Ok(quote! {
+    let companion: TokenStream = companion_definition(number, &names, quote!(#attributes pub #signature #body #entry));
+    Ok(quote!(#kernel #companion))
+}
+
+/// The hidden type of the function with this number, with these members.
+pub(crate) fn companion_definition(number: u64, names: &Names, members: TokenStream) -> TokenStream {
+    let imports: TokenStream = Types::new(names, mode_parameter()).twin_trait_imports();
+    quote! {
         #imports
-        #kernel
         pub struct __Companion;
         impl #Runtime::bridge::Names<__Companion> for #Runtime::bridge::Id<#number> {
             type Companion = __Companion;
         }
-        impl __Companion {
-            #attributes pub #signature #body
-            #entry
-        }
-    })
+        impl __Companion { #members }
+    }
 }
 
 /// `fn gradient(arguments.., &mut gradient) -> f64`, which overwrites the gradient, whatever its shape was.
-fn gradient_entry(function: &MarkedFunction, names: &Names, fast_path: Option<&FastPath>) -> TokenStream {
+pub(crate) fn gradient_entry(function: &MarkedFunction, names: &Names, fast_path: Option<&FastPath>) -> TokenStream {
     let (signature, arguments): (Signature, Vec<Ident>) = with_named_parameters(&function.signature);
     let types = parameters(&signature).map(|parameter| &parameter.ty);
     let varied = parameters(&signature)

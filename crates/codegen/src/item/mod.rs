@@ -39,7 +39,7 @@ impl VisitMut for OwnAttributes {
 }
 
 /// The item as rustc can take it: without `#[adjoin(..)]` on parameters.
-fn plain(mut item: Item) -> TokenStream {
+pub(crate) fn plain(mut item: Item) -> TokenStream {
     OwnAttributes.visit_item_mut(&mut item);
     item.into_token_stream()
 }

@@ -13,6 +13,7 @@ mod implied;
 mod marks;
 mod names;
 mod operator;
+pub mod primitive;
 pub mod questions;
 mod surroundings;
 pub mod syntax;

@@ -296,20 +296,24 @@ impl Names {
         let full: Path = self.resolve(path);
         let (first, name): (&Ident, &Ident) = (&full.segments[0].ident, last_name(&full));
         let is_lone: bool = full.segments.len() == 1;
-        let is_libm = |table: &[&str]| {
-            is_in(table, name) || name.to_string().strip_suffix('f').is_some_and(|wide| table.contains(&wide))
+        // A function of the user's may have the same name and compute something else.
+        let is_in_libm: bool = match full.segments.iter().nth_back(1) {
+            Some(module) => module.ident == "libm",
+            None => self.globs.iter().any(|glob| last_name(glob) == "libm"),
         };
+        let wide: String = name.to_string().replace("f_", "_");
+        let is_libm: bool = is_in_libm
+            && [Some(wide.as_str()), wide.strip_suffix('f')]
+                .iter()
+                .flatten()
+                .any(|wide| words::LIBM_FUNCTIONS.contains(wide));
         let is_in_std_module: bool =
             ["iter", "mem", "array", "slice", "cmp", "hint"].iter().any(|module| first == module);
         if name == "stop_gradient" {
             Meaning::StopGradient
         } else if !is_lone && is_in(words::FLOATS, first) {
             Meaning::OfFloat
-        } else if if is_lone {
-            is_libm(words::LIBM_SPECIALS)
-        } else {
-            first == "libm" && is_libm(words::LIBM_FUNCTIONS)
-        } {
+        } else if is_libm {
             Meaning::Libm
         } else if is_in(words::GENERIC_FUNCTIONS, name) && (is_lone || is_in_std_module || self.is_from_library(path)) {
             Meaning::Generic

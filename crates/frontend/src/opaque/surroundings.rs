@@ -139,6 +139,13 @@ impl Surroundings {
         relevant
     }
 
+    /// These declarations and some others.
+    #[must_use]
+    pub fn with(mut self, others: Surroundings) -> Surroundings {
+        self.0.extend(others.0);
+        self
+    }
+
     /// Adds the declarations to `names`.
     pub fn declare_in(&self, names: &mut Names) {
         for (name, Declaration { text, .. }) in &self.0 {

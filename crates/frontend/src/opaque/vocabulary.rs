@@ -86,11 +86,10 @@ pub const ITERATOR_FUNCTIONS: &[&str] =
 pub const LIBM_FUNCTIONS: &[&str] = &[
     "erf", "erfc", "lgamma", "tgamma", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
     "asinh", "acosh", "atanh", "exp", "exp2", "expm1", "log", "log1p", "log2", "log10", "sqrt", "cbrt", "pow", "hypot",
-    "fabs", "copysign", "fmax", "fmin", "floor", "ceil", "round", "trunc", "rint", "fma", "fmod",
+    "fabs", "copysign", "fmax", "fmin", "floor", "ceil", "round", "trunc", "rint", "fma", "fmod", "roundeven", "exp10", "fdim",
+    "fmaximum", "fminimum", "fmaximum_num", "fminimum_num", "remainder", "remquo", "ldexp", "scalbn", "frexp", "modf",
+    "nextafter", "sincos", "lgamma_r", "j0", "j1", "jn", "y0", "y1", "yn",
 ];
-
-/// The functions of `libm` that are taken for its own when imported, since the standard library has none like them.
-pub const LIBM_SPECIALS: &[&str] = &["erf", "erfc", "lgamma", "tgamma", "expm1", "log1p"];
 
 /// Names that a macro or an attribute has already, so that a mark cannot take them.
 #[rustfmt::skip]

@@ -1,0 +1,6 @@
+//! Functions with rules of their own.
+
+mod implicit;
+mod library;
+mod partials;
+mod pullbacks;
