@@ -2,6 +2,7 @@
 
 mod differences;
 mod higher;
+mod kernels;
 mod language;
 mod operators;
 mod primitives;

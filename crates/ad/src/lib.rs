@@ -25,7 +25,7 @@ pub use activity::Activity;
 pub use backpropagate::{Backpropagators, backpropagate};
 pub use defunctionalize::defunctionalize;
 pub use environment::reduce;
-pub use lanes::{Refusal, Spread, Spreads};
+pub use lanes::{Part, Refusal, RowCopy, Spread, Spreads, Stencil};
 pub use optimize::{optimize, use_counts};
 
 use adjoin_ir::{Block, Var, Vars};

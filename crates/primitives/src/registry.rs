@@ -194,6 +194,13 @@ impl Primitive {
         )
     }
 
+    /// Whether it takes a function call or tens of instructions.
+    pub fn is_elementary(self) -> bool {
+        use Primitive::*;
+        !self.is_cheap()
+            && !matches!(self, Div | Recip | Sqrt | Powi | MulAdd | TimesOrZero | Floor | Ceil | Round | Trunc)
+    }
+
     /// Whether its one slope costs little beside its value, and as much as the value anywhere else.
     pub fn shares_work_with_slope(self) -> bool {
         matches!(self, Primitive::Sin | Primitive::Cos | Primitive::Tanh | Primitive::Sigmoid | Primitive::Softplus)

@@ -1,19 +1,20 @@
 //! Rough times, forward and reverse together, in units of one scalar multiplication. They only rank the ways to run
 //! one nest of loops.
 
-use super::{Spread, Spreads};
+use super::{RowCopy, Spread, Spreads};
 use crate::Activity;
 use adjoin_ir::{Atom, Block, Kind, Loop, Op, Statement, Vars, Width};
-use adjoin_primitives::Primitive;
 
 /// The count of a loop that the source does not give.
 const USUAL_COUNT: f64 = 24.0;
 /// The lanes in a vector, between AVX2's and AVX-512's.
 const LANES: f64 = 6.0;
 /// Setting up a loop in lanes and summing its accumulators.
-const LOOP_OVERHEAD: f64 = 16.0;
+const LOOP_OVERHEAD: f64 = 24.0;
 /// Moving one element between a lane and a place of its own.
 const GATHER: f64 = 1.5;
+/// The same for one of several consecutive elements.
+const TRANSPOSE: f64 = 0.4;
 
 fn count(statement: &Statement) -> f64 {
     statement.args.first().and_then(|count| count.int()).map_or(USUAL_COUNT, |count| count as f64)
@@ -25,8 +26,8 @@ pub fn scalar(statement: &Statement, inside: f64) -> f64 {
         Op::For(_) | Op::While => count(statement) * (inside + 1.0),
         Op::If | Op::Serial => 1.0 + 0.7 * inside,
         Op::Float(primitive) if primitive.is_cheap() => 1.0,
-        Op::Float(Primitive::Div | Primitive::Recip | Primitive::Sqrt | Primitive::Powi) => 4.0,
-        Op::Float(_) => 24.0,
+        Op::Float(primitive) if primitive.is_elementary() => 24.0,
+        Op::Float(_) => 4.0,
         Op::Int(_) | Op::Box | Op::Get | Op::Put => 0.3,
         _ => 1.0,
     }
@@ -60,6 +61,12 @@ impl Estimate<'_> {
         let inside: f64 = statement.blocks.iter().map(|block| self.block(block)).sum();
         let differs = |&atom: &Atom| self.spreads.of_atom(atom) != Spread::Uniform;
         match statement.op {
+            Op::For(_)
+                if !differs(&statement.args[0])
+                    && RowCopy::of(statement, self.vars).is_some_and(|copy| !self.activity.contains(copy.table)) =>
+            {
+                count(statement) * TRANSPOSE
+            }
             Op::For(_) | Op::While if statement.args.first().is_none_or(differs) => {
                 count(statement) * (1.25 * inside + 0.25)
             }

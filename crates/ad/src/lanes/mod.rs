@@ -4,12 +4,14 @@
 
 mod cost;
 mod extremum;
+mod idioms;
 mod independence;
 mod pack;
 mod spread;
 mod state;
 mod triangle;
 
+pub use idioms::{Part, RowCopy, Stencil};
 pub use independence::Refusal;
 pub use spread::{Spread, Spreads};
 
@@ -22,6 +24,11 @@ pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars) -> Vec<(
     let mut refusals: Vec<(u32, Refusal)> = Vec::new();
     plan_block(function, activity, vars, &mut refusals);
     refusals
+}
+
+/// Whether the iterations of a counted loop with this body could run side by side.
+pub(crate) fn is_independent(body: &Block, vars: &mut Vars) -> bool {
+    independence::most_lanes(&mut Builder::new(vars), body).is_ok()
 }
 
 /// Gives the estimated time of the block as planned.

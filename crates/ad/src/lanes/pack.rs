@@ -5,7 +5,8 @@
 //!                                                  for c in 0..k { for j in 0..d { row[j] } }
 //! ```
 
-use super::{Spread, Spreads};
+use super::{RowCopy, Spread, Spreads};
+use crate::linear::Indices;
 use crate::optimize::{copy, written_by};
 use adjoin_ir::{Atom, Block, Builder, Comparison, Kind, Op, Statement, Type, Var, Vars};
 use std::collections::{BTreeSet, HashMap};
@@ -17,7 +18,13 @@ pub fn invariant_gathers(block: &mut Block, spreads: &Spreads, vars: &mut Vars) 
             let mut changing: BTreeSet<Var> = written_by(&statement);
             changing.extend(&statement.blocks[0].formals);
             let conditions: Vec<Step> = statement.args.first().map(|&count| Step::Runs(count)).into_iter().collect();
-            Packer { builder: &mut builder, spreads, changing, path: conditions }.block(&mut statement.blocks[0]);
+            let mut packer = Packer { builder: &mut builder, spreads, changing, path: conditions, is_repeated: true };
+            packer.block(&mut statement.blocks[0]);
+            // Consecutive floats are worth packing even for one use.
+            (packer.changing, packer.path, packer.is_repeated) = (written_by(&statement), Vec::new(), false);
+            if RowCopy::of(&statement, packer.builder.vars).is_none() {
+                packer.statements(std::slice::from_mut(&mut statement));
+            }
         }
         if statement.op != Op::Serial {
             statement.blocks.iter_mut().for_each(|inner| invariant_gathers(inner, spreads, builder.vars));
@@ -42,6 +49,8 @@ struct Packer<'a, 'b> {
     spreads: &'a Spreads,
     changing: BTreeSet<Var>,
     path: Vec<Step>,
+    /// Whether the loop along the row stands inside another.
+    is_repeated: bool,
 }
 
 impl Packer<'_, '_> {
@@ -52,8 +61,12 @@ impl Packer<'_, '_> {
     }
 
     fn block(&mut self, block: &mut Block) {
+        self.statements(&mut block.statements);
+    }
+
+    fn statements(&mut self, statements: &mut [Statement]) {
         let outer: usize = self.path.len();
-        for statement in &mut block.statements {
+        for statement in statements {
             let is_invariant: bool = statement.operands().all(|operand| !self.changing.contains(&operand));
             match (statement.op, self.row()) {
                 (Op::If, _) if is_invariant => {
@@ -65,7 +78,11 @@ impl Packer<'_, '_> {
                     let body: &mut Block = &mut statement.blocks[0];
                     self.within(Step::Row(statement.args[0], body.formals[0]), body);
                 }
-                (Op::Load, Some((_, counter))) if is_invariant && self.is_gather(statement) => {
+                (Op::Load, Some((_, counter)))
+                    if is_invariant
+                        && self.is_gather(statement)
+                        && (self.is_repeated || self.is_run(statement, counter)) =>
+                {
                     statement.args = vec![self.pack(statement), counter.into()];
                     self.changing.insert(statement.var);
                 }
@@ -91,11 +108,27 @@ impl Packer<'_, '_> {
             && (!is_contiguous || rows.iter().any(|&row| self.spreads.of_atom(row) != Spread::Uniform))
     }
 
+    /// Whether the load goes along a table, one float for each step of the counter.
+    fn is_run(&self, load: &Statement, counter: Var) -> bool {
+        let computed = self
+            .path
+            .iter()
+            .filter_map(|step| if let Step::Compute(statement) = step { Some(statement.clone()) } else { None });
+        let indices: Indices = Indices::of(&Block { formals: vec![counter], ..Block::of(computed.collect()) });
+        let strides: Option<Vec<i64>> = load.args[1..].iter().map(|&index| Some(indices.form(index)?.stride)).collect();
+        self.builder.vars[load.target()].ty == Type::Table(Kind::Float)
+            && matches!(strides.as_deref(), Some([rows @ .., 1]) if rows.iter().all(|&stride| stride == 0))
+    }
+
     /// Emits a copy of the way to the load that stores what it loads, and gives the array.
     fn pack(&mut self, load: &Statement) -> Atom {
+        let (count, counter): (Option<Atom>, Option<Var>) = self.row().unzip();
         let (builder, path): (&mut Builder, &[Step]) = (self.builder, &self.path);
-        let array: Atom = builder.emit(Type::Array(Kind::Float), Op::Allocate, &[Atom::index(0)]);
-        let counter = path.iter().find_map(|step| if let Step::Row(_, counter) = step { Some(*counter) } else { None });
+        // A count that is computed on the way is not there yet.
+        let len: Atom = count
+            .filter(|count| !path.iter().any(|step| matches!(step, Step::Compute(inner) if *count == inner.var.into())))
+            .unwrap_or(Atom::index(0));
+        let array: Atom = builder.emit(Type::Array(Kind::Float), Op::Allocate, &[len]);
         let innermost: Block = builder.block(|builder| {
             builder.statements.push(load.clone());
             builder.effect(Op::Store, &[array, counter.map_or(Atom::UNIT, Atom::from), load.var.into()]);

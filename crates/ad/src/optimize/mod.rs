@@ -3,6 +3,7 @@
 mod algebra;
 mod bounds;
 pub(crate) mod dead;
+mod fuse;
 mod hoist;
 mod induction;
 mod privatize;
@@ -56,7 +57,8 @@ pub fn optimize(
 fn tidy(function: &mut Block, vars: &mut Vars, options: Options) {
     for _ in 0..if options.simplify { ROUNDS } else { 0 } {
         simplify(function, vars, Restructure::Freely);
-        let changes: [bool; 4] = [
+        let changes: [bool; 5] = [
+            fuse::fuse(function, vars),
             unroll::unroll(function, vars),
             scalarize::scalarize(function, vars),
             induction::replace_counters(function, vars),

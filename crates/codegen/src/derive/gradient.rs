@@ -95,8 +95,11 @@ impl Derived {
             quote!(#Runtime::bridge::SelectGradient<#ty, #flag>)
         };
         let is_generic = |field: &Field| {
-            let is_lifetime = |name: &Ident| self.plain.generics.lifetimes().any(|parameter| parameter.lifetime.ident == *name);
-!self.is_fixed(field) && !self.is_recursive(field) && mentions(&field.ty, |name| self.names.is_parameter(name) || is_lifetime(name))
+            let is_lifetime =
+                |name: &Ident| self.plain.generics.lifetimes().any(|parameter| parameter.lifetime.ident == *name);
+            !self.is_fixed(field)
+                && !self.is_recursive(field)
+                && mentions(&field.ty, |name| self.names.is_parameter(name) || is_lifetime(name))
         };
         let parameter = |number: usize| format_ident!("Field{number}");
         let generic: Vec<&&Member> = members.iter().filter(|member| is_generic(member.field)).collect();
@@ -153,8 +156,9 @@ impl Derived {
         let (action, other): (Ident, Ident) = (hidden("action"), hidden("gradient"));
         let paired = |member: &Member| hidden(&format!("gradient{}", member.number));
         let call = |member: &Member, method: TokenStream, arguments: TokenStream| {
-            let flag: TokenStream = if source == gradient { quote!(true) } else { varied_flag(member.number).into_token_stream() };
-let binding: &Ident = &member.binding;
+            let flag: TokenStream =
+                if source == gradient { quote!(true) } else { varied_flag(member.number).into_token_stream() };
+            let binding: &Ident = &member.binding;
             quote!(#Runtime::bridge::IsDifferentiable::<#flag>::#method(#binding, #arguments))
         };
         let shapes: Vec<Variant> = variants(&self.plain);

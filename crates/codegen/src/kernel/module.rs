@@ -80,10 +80,12 @@ impl Compiled {
             _ => "let mut kept = Kept::<Memory<S, N, W>>::take(); let memory: &mut Memory<S, N, W> = &mut kept;",
         };
         let Printed { text, result, has_lanes, .. } = printed;
-        let count: usize = self.varied_tables().count() + 1;
+        let (count, sizes): (usize, String) = (self.varied_tables().count() + 1, work::arguments(self));
         format!(
             "impl<S: Scalar, {bounds}> Kernel<S, {count}> for Inputs<'_, S, {parameters}> {{
                 const HAS_LANES: bool = {has_lanes};
+                #[inline(always)]
+                fn is_tiny(&self) -> bool {{ let ({inputs}) = self.0; is_tiny({sizes}) }}
                 #[inline(always)]
                 fn run<N: Lanes<Scalar = S>, W: Lanes<Scalar = S>, const GUARDED: bool>(
                     &self,

@@ -18,20 +18,38 @@ pub fn inputs(kernel: &Compiled) -> impl Iterator<Item = &Input> {
     })
 }
 
-/// `fn budget(..) -> usize`: how many floats a table may have.
+/// The most work, in statements, that one lane does sooner than several.
+const TINY: usize = 100;
+/// The work of `exp` and its like.
+const ELEMENTARY: usize = 16;
+
+/// `fn budget(..) -> usize`, which is how many floats a table may have, and `fn is_tiny(..) -> bool`.
 pub fn print(kernel: &Compiled) -> String {
     let bounds: String =
         inputs(kernel).filter(|input| input.is_length).map(|input| kernel.bound(input) + ", ").collect();
     let formals: String =
         inputs(kernel).map(|input| format!("{}: {}, ", name(input.var), kernel.input_type(input))).collect();
-    let mut estimate = Estimate { vars: &kernel.vars, known: inputs(kernel).map(|input| input.var).collect() };
-    let work: String = estimate.block(&kernel.optimized);
-    format!("#[inline(always)] pub fn budget<{bounds}>({formals}) -> usize {{ (16.0 + 4.0 * {work}) as usize }}")
+    let known: BTreeSet<Var> = inputs(kernel).map(|input| input.var).collect();
+    let mut estimate = Estimate { vars: &kernel.vars, known, is_complete: true };
+    let (work, arguments): (String, String) = (estimate.block(&kernel.optimized), arguments(kernel));
+    let is_complete: bool = estimate.is_complete;
+    format!(
+        "#[inline(always)] fn work<{bounds}>({formals}) -> usize {{ {work} }}
+        #[inline(always)] pub fn budget<{bounds}>({formals}) -> usize {{ work({arguments}).saturating_add(4).saturating_mul(4) }}
+        #[inline(always)] fn is_tiny<{bounds}>({formals}) -> bool {{ {is_complete} && work({arguments}) <= {TINY} }}"
+    )
+}
+
+/// The arguments of those functions, inside the kernel.
+pub fn arguments(kernel: &Compiled) -> String {
+    inputs(kernel).map(|input| name(input.var) + ", ").collect()
 }
 
 struct Estimate<'a> {
     vars: &'a Vars,
     known: BTreeSet<Var>,
+    /// Whether every loop has been counted in full.
+    is_complete: bool,
 }
 
 impl Estimate<'_> {
@@ -43,24 +61,34 @@ impl Estimate<'_> {
         }
     }
 
-    /// An `f64` expression for the number of statements that run.
+    /// An expression for the number of statements that run.
     fn block(&mut self, block: &Block) -> String {
-        if !block.any(&|statement| statement.op.is_loop()) {
-            return format!("{}.0", block.statements.len());
+        let weight = |statement: &Statement| match statement.op {
+            Op::Float(primitive) if primitive.is_elementary() => ELEMENTARY,
+            _ => 1,
+        };
+        let own: usize = block.statements.iter().map(weight).sum();
+        if block.statements.iter().all(|statement| statement.blocks.is_empty()) {
+            return format!("{own}_usize");
         }
-        let mut text: String = format!("({{ let mut work: f64 = {}.0;", block.statements.len());
+        let mut text: String = format!("({{ let mut work: usize = {own};");
         for statement in &block.statements {
             let deciding: Option<String> = statement.args.first().and_then(|&arg| self.operand(arg));
             let inner: Vec<String> = statement.blocks.iter().map(|inner| self.block(inner)).collect();
-            text += &match (statement.op, deciding, inner.as_slice()) {
-                (Op::For(_), Some(count), [body]) => format!("work += {count} as f64 * {body};"),
-                (_, Some(condition), [first, second]) => {
-                    format!("work += if {condition} {{ {first} }} else {{ {second} }};")
+            let has_loop: bool =
+                statement.op.is_loop() || statement.blocks.iter().any(|inner| inner.any(&|inner| inner.op.is_loop()));
+            self.is_complete &= deciding.is_some() || !has_loop;
+            let more: String = match (deciding, inner.as_slice()) {
+                (Some(count), [body]) => format!("{count}.saturating_mul({body})"),
+                (None, [body]) => body.clone(),
+                (Some(condition), [first, second]) => format!("if {condition} {{ {first} }} else {{ {second} }}"),
+                (None, [first, second]) => format!("Ord::min({first}, {second})"),
+                _ => {
+                    text.extend(self.define(statement));
+                    continue;
                 }
-                (_, None, [first, second]) => format!("work += f64::min({first}, {second});"),
-                (_, _, [body]) => format!("work += {body};"),
-                _ => self.define(statement).unwrap_or_default(),
             };
+            text += &format!("work = work.saturating_add({more});");
         }
         text + "work })"
     }
@@ -77,7 +105,7 @@ impl Estimate<'_> {
             }
             (Op::Int(op), [left, right]) if statement.args[0].kind(self.vars) != Kind::Bool => match op {
                 IntOp::Add | IntOp::WrappingAdd => format!("{left}.wrapping_add({right})"),
-                IntOp::Sub | IntOp::SaturatingSub => format!("{left}.saturating_sub({right})"),
+                IntOp::Sub | IntOp::WrappingSub | IntOp::SaturatingSub => format!("{left}.saturating_sub({right})"),
                 IntOp::Mul | IntOp::WrappingMul => format!("{left}.wrapping_mul({right})"),
                 IntOp::Div | IntOp::DivCeil => format!("{left}.checked_div({right}).unwrap_or(0)"),
                 IntOp::Min => format!("Ord::min({left}, {right})"),

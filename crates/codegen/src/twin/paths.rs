@@ -68,12 +68,14 @@ impl Types<'_> {
                     .for_each(|last| last.arguments = std::mem::take(&mut variant.arguments));
             }
             fill_arguments(&mut owner, &derived.generics);
-*path = self.derived(&owner, derived);
+            *path = self.derived(&owner, derived);
             // rustc takes the lifetimes of an enum on the variant only.
-if let (true, Some(variant), Some(owner)) = (is_constructor && !derived.is_projected, rest.first_mut(), path.segments.last_mut()) {
-    variant.arguments = std::mem::take(&mut owner.arguments);
-}
-path.segments.extend(rest);
+            if let (true, Some(variant), Some(owner)) =
+                (is_constructor && !derived.is_projected, rest.first_mut(), path.segments.last_mut())
+            {
+                variant.arguments = std::mem::take(&mut owner.arguments);
+            }
+            path.segments.extend(rest);
         }
     }
 

@@ -97,7 +97,12 @@ impl<Vector: Lanes> Batch<Vector> {
                 SetBits(self.bits)
             }
 
-            /// Calls `turn` with each lane that is on, first to last or the other way round.
+            /// The lane itself if it is on, and otherwise one that is.
+        pub fn stand_in(self, lane: usize) -> usize {
+            if self.bits >> lane & 1 == 1 { lane } else { self.bits.trailing_zeros() as usize }
+        }
+
+        /// Calls `turn` with each lane that is on, first to last or the other way round.
             pub fn in_turn(self, is_reversed: bool, mut turn: impl FnMut(usize)) {
                 if is_reversed {
                     for lane in self.lanes().rev() {

@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 const CACHE_LINE: usize = 64;
+/// The elements to spare after an array: a vector's worth.
+const PADDING: usize = 8;
 
 thread_local! {
     static SPARE: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
@@ -112,7 +114,7 @@ impl<'a, Element: Copy> Array<'a, Element> {
         /// `len` elements as an earlier array left them. New room is filled with `filler`.
         pub fn stale(buffer: &'a mut Buffer<Element>, len: usize, filler: Element) -> Self {
             let mut array: Self = Self::new(buffer);
-            array.reserve(len, filler);
+            array.reserve(len.saturating_add(PADDING), filler);
             array.len = len;
             array
         }
@@ -140,7 +142,7 @@ impl<'a, Element: Copy> Array<'a, Element> {
         pub fn grow(&mut self, len: usize, zero: Element) {
             let kept: usize = self.len;
             if kept < len {
-                self.reserve(len, zero);
+                self.reserve(len.saturating_add(PADDING), zero);
                 self.len = len;
                 for element in &mut self[kept..] {
                     *element = zero;
@@ -154,6 +156,12 @@ impl<'a, Element: Copy> Array<'a, Element> {
             std::mem::swap(&mut self.len, &mut other.len);
             (self.elements, self.room) = Self::usable(self.buffer);
             (other.elements, other.room) = Self::usable(other.buffer);
+        }
+
+        /// The elements and the spare room after them.
+        pub fn padded(&mut self) -> &mut [Element] {
+            // SAFETY: as in `push`.
+            unsafe { std::slice::from_raw_parts_mut(self.elements, self.room) }
         }
 
         /// Appends elements.

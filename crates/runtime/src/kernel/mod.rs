@@ -15,8 +15,10 @@ mod extents;
 mod gate;
 mod kinds;
 mod memory;
+mod stencil;
 mod stride;
 mod table;
+mod transpose;
 
 pub use crate::{Element, Lanes, Mask, Real, Scalar};
 pub use batch::{Batch, Batches};
@@ -25,6 +27,7 @@ pub use gate::{is_allowed, suits, suspended};
 pub use kinds::{Bools, Floats, Ints, Kind, MOST_LANES};
 pub use memory::{Array, Buffer, Kept};
 pub use std::cmp::Ordering;
+pub use stencil::Stencil;
 pub use stride::Stride;
 pub use table::{Elements, Rows, Table};
 
@@ -45,6 +48,9 @@ pub trait Kernel<Number: Scalar, const ADJOINTS: usize> {
     /// Whether any of its loops runs in lanes.
     const HAS_LANES: bool;
 
+    /// Whether it is sure to do so little that setting up lanes would not pay.
+    fn is_tiny(&self) -> bool;
+
     /// Adds the gradient to `adjoints`, and gives the value. With `GUARDED`, zero times infinity is always zero.
     fn run<Narrow: Lanes<Scalar = Number>, Wide: Lanes<Scalar = Number>, const GUARDED: bool>(
         &self,
@@ -62,6 +68,9 @@ pub fn run<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usize
 ) -> Option<Number> {
     // A mode that records would keep what a first attempt did.
     if const { !Number::HAS_VECTORS } {
+        return one_lane(&kernel, &mut adjoints).ok();
+    }
+    if Work::HAS_LANES && kernel.is_tiny() {
         return one_lane(&kernel, &mut adjoints).ok();
     }
     let attempt = Attempt(&kernel, &mut adjoints, PhantomData);

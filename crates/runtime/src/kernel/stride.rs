@@ -1,7 +1,16 @@
 //! An index that grows by the same step from lane to lane.
 
-use super::Lanes;
+use super::{Lanes, MOST_LANES};
 use std::cmp::Ordering;
+
+const LANE_NUMBERS: [f64; MOST_LANES] = {
+    let (mut numbers, mut lane) = ([0.0; MOST_LANES], 0);
+    while lane < MOST_LANES {
+        numbers[lane] = lane as f64;
+        lane += 1;
+    }
+    numbers
+};
 
 /// `base + lane * step`, modulo 2⁶⁴. The lanes that are switched off may hold anything.
 #[derive(Clone, Copy)]
@@ -55,32 +64,33 @@ impl Stride {
 
         /// Each lane's index as a float.
         pub fn to_float<Vector: Lanes>(self) -> Vector {
-            const LANE_NUMBERS: [f64; 64] = {
-                let (mut numbers, mut lane) = ([0.0; 64], 0);
-                while lane < 64 {
-                    numbers[lane] = lane as f64;
-                    lane += 1;
-                }
-                numbers
-            };
-            if self.is_modest::<Vector>() {
-                let (base, step): (f64, f64) = (self.base as isize as f64, self.step as isize as f64);
-                return Vector::constant(base).add_product(Vector::load_constants(&LANE_NUMBERS), Vector::constant(step));
-            }
-            Vector::load_constants(&self.each_as_float())
+            if self.is_modest::<Vector>() { self.modest_floats() } else { Vector::load_constants(&self.each_as_float()) }
         }
 
-        /// The lanes in which this index compares with the other in a way that passes `test`.
+        fn modest_floats<Vector: Lanes>(self) -> Vector {
+            let base: Vector = Vector::constant(self.base as isize as f64);
+            if self.step == 0 {
+                return base;
+            }
+            base.add_product(Vector::load_constants(&LANE_NUMBERS), Vector::constant(self.step as isize as f64))
+        }
+
+        /// The lanes in which this index compares with the other in a way that passes `test`, which `Greater` fails.
         pub fn compare<Vector: Lanes>(self, other: Self, test: fn(Ordering) -> bool) -> Vector::Mask {
-            let (first, last): (Ordering, Ordering) = (self.base.cmp(&other.base), self.at(Vector::WIDTH - 1).cmp(&other.at(Vector::WIDTH - 1)));
-            // Two straight lines cross at most once.
-            let is_settled: bool = first == last && self.is_modest::<Vector>() && other.is_modest::<Vector>();
-            Vector::mask_from_bits(if is_settled { 0_u64.wrapping_sub(test(first).into()) } else { self.compare_each(other, test, Vector::WIDTH) })
+            if !(self.is_modest::<Vector>() && other.is_modest::<Vector>()) {
+                return Vector::mask_from_bits(self.compare_each(other, test, Vector::WIDTH));
+            }
+            let (left, right): (Vector, Vector) = (self.modest_floats(), other.modest_floats());
+            match (test(Ordering::Less), test(Ordering::Equal)) {
+                (true, true) => left.less_equal(right),
+                (true, false) => left.less(right),
+                (false, _) => left.equal(right),
+            }
         }
     }
 
     #[cold]
-    fn each_as_float(self) -> [f64; 64] {
+    fn each_as_float(self) -> [f64; MOST_LANES] {
         std::array::from_fn(|lane| self.at(lane) as f64)
     }
 

@@ -1,6 +1,7 @@
 //! The floats that a kernel reads in place, plain or active.
 
-use super::{Batch, Floats, Lanes, Scalar, Stride};
+use super::transpose::transpose;
+use super::{Batch, Floats, Lanes, MOST_LANES, Scalar, Stride};
 use crate::Element;
 use std::marker::PhantomData;
 
@@ -25,6 +26,17 @@ pub trait Table<Number: Scalar, const RANK: usize>: Copy {
     #[inline(always)]
     fn at(self, indices: [usize; RANK]) -> Number {
         self.element(indices).inner()
+    }
+
+    /// Fills `columns` with consecutive floats, which start in each lane at the indices that `first` gives.
+    #[inline(always)]
+    fn copy_rows<Vector: Lanes<Scalar = Number>>(
+        self,
+        batch: Batch<Vector>,
+        first: impl Fn(usize) -> [usize; RANK],
+        columns: &mut [Vector],
+    ) {
+        gather_rows(self, batch, first, columns);
     }
 
     /// The floats at `indices`, with `last` in place of the last of them.
@@ -77,6 +89,19 @@ impl<'a, Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> &
             self.0(indices)[indices[RANK - 1]].scalar()
         }
 
+        fn copy_rows<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, first: impl Fn(usize) -> [usize; RANK], columns: &mut [Vector]) {
+            if const { Float::ACTIVE || Vector::WIDTH == 1 } || columns.is_empty() {
+                return gather_rows(self, batch, first, columns);
+            }
+            let mut rows: [&[f64]; MOST_LANES] = [&[]; MOST_LANES];
+            for (lane, row) in rows[..Vector::WIDTH].iter_mut().enumerate() {
+                let indices: [usize; RANK] = first(batch.stand_in(lane));
+                let Some(plain) = Float::as_plain(self.0(indices)) else { return gather_rows(self, batch, first, columns) };
+                *row = &plain[indices[RANK - 1]..];
+            }
+            transpose(&rows, columns);
+        }
+
         fn along<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, indices: [usize; RANK], last: Stride) -> Vector {
             batch.read(self.0(indices), last, #[inline(always)] |run| load_run::<Mode, Float, Vector>(run), #[inline(always)] |float| float.scalar().inner())
         }
@@ -105,6 +130,21 @@ impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float
 }
 
 inlined! {
+    fn gather_rows<Vector: Lanes, const RANK: usize>(
+        table: impl Table<Vector::Scalar, RANK>,
+        batch: Batch<Vector>,
+        first: impl Fn(usize) -> [usize; RANK],
+        columns: &mut [Vector],
+    ) {
+        batch.in_turn(false, #[inline(always)] |lane| {
+            let mut indices: [usize; RANK] = first(lane);
+            for column in columns.iter_mut() {
+                column.set_lane(lane, table.at(indices));
+                indices[RANK - 1] += 1;
+            }
+        });
+    }
+
     fn load_run<Mode: Scalar, Float: Element<Mode>, Vector: Lanes<Scalar = Mode::Inner>>(run: &[Float]) -> Vector {
         match Float::as_plain(run) {
             Some(plain) => Vector::load_constants(plain),

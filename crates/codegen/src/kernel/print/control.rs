@@ -4,7 +4,7 @@ use super::{Lanes, Printer, name};
 use adjoin_ir::{Atom, Block, Loop, Op, Statement, Var, Width};
 use std::collections::BTreeSet;
 
-/// A loop in lanes of at most this many statements is printed twice, so that whole batches need no mask.
+/// A loop in lanes of at most this many light statements is printed twice, so that whole batches need no mask.
 const SMALL_BODY: usize = 48;
 
 impl Printer<'_> {
@@ -92,7 +92,14 @@ impl Printer<'_> {
             line!(self, "let mut {}_lanes: {vector} = {vector}::constant(-0.0);", name(sum));
         }
         let mut size: usize = 0;
-        body.walk(&mut |statement| size += if statement.op.is_loop() { SMALL_BODY } else { 1 });
+        body.walk(&mut |statement| {
+            size += match statement.op {
+                Op::For(_) | Op::While => SMALL_BODY,
+                Op::Float(primitive) if primitive.is_elementary() => SMALL_BODY,
+                Op::Int(_) | Op::Compare(_) | Op::Box | Op::Get | Op::Put | Op::Pop => 0,
+                _ => 1,
+            }
+        });
         let mut parts: Vec<&str> = if size <= SMALL_BODY { vec!["whole", "rest"] } else { vec!["all"] };
         if backwards {
             parts.reverse();
@@ -100,6 +107,9 @@ impl Printer<'_> {
         (self.lanes, self.has_lanes) = (Some(Lanes { vector, backwards, masks: 0, is_serial: false }), true);
         for part in parts {
             let batch: &str = if part == "whole" { "Batch::whole()" } else { "batches.at(base)" };
+            if part == "whole" {
+                self.open_stencils(body, backwards);
+            }
             line!(self, "for number in batches.{part}(){} {{", if backwards { ".rev()" } else { "" });
             line!(
                 self,
@@ -110,6 +120,7 @@ impl Printer<'_> {
             line!(self, "let {}: Stride = Stride {{ base, step: 1 }};", name(body.formals[0]));
             self.block(body);
             line!(self, "}}");
+            self.close_stencils();
         }
         self.lanes = None;
         for sum in sums.into_iter().map(name) {

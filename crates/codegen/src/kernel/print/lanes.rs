@@ -1,7 +1,7 @@
 //! Statements that all the lanes of a batch run at once.
 
 use super::{Printer, name};
-use adjoin_ad::Spread;
+use adjoin_ad::{RowCopy, Spread};
 use adjoin_ir::{Atom, Comparison, IntOp, Kind, Op, Statement, Type, Var};
 
 impl Printer<'_> {
@@ -46,6 +46,30 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints a loop that copies a row for each lane as one call, and says whether the statement is one.
+    pub fn row_copy(&mut self, statement: &Statement) -> bool {
+        let Some(RowCopy { table, first, array }) = RowCopy::of(statement, self.vars) else { return false };
+        let is_fit: bool = self.is_across_lanes()
+            && !self.differs(statement.args[0])
+            && first.iter().any(|&index| self.differs(index))
+            && self.is_unmasked(array);
+        if is_fit {
+            let (first, count): (String, String) = (self.indices(&first), self.one(statement.args[0]));
+            line!(
+                self,
+                "{}.copy_rows(batch, #[inline(always)] |lane| {first}, &mut {}[..{count}]);",
+                name(table),
+                name(array)
+            );
+        }
+        is_fit
+    }
+
+    /// Whether the lanes that are off were off already where the variable was defined, so that they never read it.
+    fn is_unmasked(&self, var: Var) -> bool {
+        self.spreads.is_private(var) && self.levels.get(var) == self.lanes.as_ref().map(|lanes| &lanes.masks)
+    }
+
     fn check(&mut self, condition: Atom) {
         match condition.var().and_then(|var| self.definitions.get(var)) {
             Some((Op::Compare(Comparison::Less), sides))
@@ -66,8 +90,7 @@ impl Printer<'_> {
         let place: String = self.place(statement);
         let is_sum: bool = matches!(statement.op, Op::Accumulate | Op::AccumulateAt);
         let new: String = if is_sum { self.plus(&place, value, Self::many) } else { self.many(value) };
-        // Lanes that were already off where the variable was defined never read it.
-        if self.levels.get(target) == self.lanes.as_ref().map(|lanes| &lanes.masks) {
+        if self.is_unmasked(target) {
             line!(self, "{place} = {new};");
         } else {
             line!(self, "{place} = batch.blend::<{}>({new}, {place});", self.marker(self.kind(value)));
@@ -77,7 +100,7 @@ impl Printer<'_> {
     /// Writes to an array from outside the loop.
     fn write_shared(&mut self, statement: &Statement) {
         let (array, index, value): (String, Atom, Atom) =
-            (name(statement.target()), statement.args[1], statement.args[2]);
+            (self.padded(statement.target()), statement.args[1], statement.args[2]);
         let update =
             |new: String| format!("batch.update(&mut {array}, {}, #[inline(always)] |old| {new});", self.stride(index));
         let text: String = match (statement.op, self.spread(index)) {
@@ -187,7 +210,7 @@ impl Printer<'_> {
             }
             Type::Array(_) if !self.differs(last) => self.place(statement),
             Type::Array(Kind::Float) if is_run && !self.differs(source) => {
-                format!("batch.load(&{}, {})", name(source), self.stride(last))
+                format!("batch.load(&{}, {})", self.padded(source), self.stride(last))
             }
             ty => self.gather(ty.kind(), &self.scalar(statement)),
         }

@@ -17,10 +17,11 @@ mod lanes;
 mod operand;
 mod records;
 mod scalar;
+mod stencil;
 
 pub use operand::{name, scalar_type};
 
-use adjoin_ad::{Spreads, use_counts};
+use adjoin_ad::{Spreads, Stencil, use_counts};
 use adjoin_ir::{Atom, Block, Guard, Op, Statement, Var, Vars};
 use slotmap::SecondaryMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -71,6 +72,8 @@ struct Printer<'a> {
     /// The value of `masks` where each cell and array of a loop in lanes is defined.
     levels: SecondaryMap<Var, usize>,
     resized: BTreeSet<Var>,
+    /// Those of the loop whose whole batches are being printed.
+    stencils: Vec<Stencil>,
     buffers: BTreeMap<String, String>,
     /// The type of the fields on each stack.
     stacks: Vec<String>,
@@ -93,6 +96,7 @@ pub fn print(function: &Block, vars: &Vars, formals: Formals) -> Printed {
         definitions: SecondaryMap::new(),
         levels: SecondaryMap::new(),
         resized,
+        stencils: Vec::new(),
         buffers: BTreeMap::new(),
         stacks: Vec::new(),
     };
@@ -120,6 +124,8 @@ impl Printer<'_> {
             line!(self, "if {guard} {{");
         }
         match statement.op {
+            Op::AccumulateAt if self.stencil_part(statement) => {}
+            Op::For(_) if self.row_copy(statement) => {}
             _ if !statement.blocks.is_empty() => self.control(statement),
             Op::Allocate | Op::Zeros | Op::Grow | Op::Swap => self.storage(statement),
             _ if self.is_across_lanes() => self.across_lanes(statement),

@@ -20,7 +20,9 @@ impl Printer<'_> {
                 let arrays: Vec<String> = statement.operands().map(name).collect();
                 line!(self, "{}.exchange(&mut {});", arrays[0], arrays[1]);
             }
-            _ => match args[0].int().filter(|&len| len <= SHORT_ARRAY && !self.resized.contains(&var)) {
+            _ => match args[0].int().filter(|&len| {
+                len <= SHORT_ARRAY && !self.resized.contains(&var) && !self.buffers.contains_key(&name(var))
+            }) {
                 Some(len) => {
                     self.note_level(var);
                     line!(self, "let mut {} = [{}; {len}];", name(var), self.zero(var));
@@ -28,6 +30,11 @@ impl Printer<'_> {
                 None => self.array(var, if statement.op == Op::Zeros { "zeros" } else { "stale" }, &self.most(args[0])),
             },
         }
+    }
+
+    /// An array with any spare room after it, so that its last vector can be moved whole.
+    pub fn padded(&self, array: Var) -> String {
+        name(array) + if self.buffers.contains_key(&name(array)) { ".padded()[..]" } else { "" }
     }
 
     fn zero(&self, array: Var) -> String {

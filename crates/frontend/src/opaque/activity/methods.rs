@@ -303,7 +303,9 @@ impl<'ast> Analysis<'ast> {
             _ if is_plain => Flow::Plain,
             _ => self.convert_twin(expr, call),
         };
-        let is_open: bool = declared.is_none() || leaves_collection_open(call) || (receiver.is_open && mentions_any(&call.turbofish, &["_"]));
+        let is_open: bool = declared.is_none()
+            || leaves_collection_open(call)
+            || (receiver.is_open && mentions_any(&call.turbofish, &["_"]));
         Value { flow, is_iterator: false, is_open, resists: receiver.resists }
     }
 
@@ -342,8 +344,12 @@ impl<'ast> Analysis<'ast> {
         let name: String = call.method.to_string();
         match Method::of(&name, call.args.len()) {
             // An integer whose type is still open does not survive a conversion, so each side is lifted alone.
-            Method::Enumerate if receiver.is_iterator => Some(Flow::Tuple(vec![Flow::Discrete, self.want_consumed(&call.receiver).item()])),
-            Method::Zip if receiver.is_iterator && (receiver.flow.is_discrete() || self.flow(&call.args[0]).is_discrete()) => {
+            Method::Enumerate if receiver.is_iterator => {
+                Some(Flow::Tuple(vec![Flow::Discrete, self.want_consumed(&call.receiver).item()]))
+            }
+            Method::Zip
+                if receiver.is_iterator && (receiver.flow.is_discrete() || self.flow(&call.args[0]).is_discrete()) =>
+            {
                 let sides: [Flow; 2] = [self.want_consumed(&call.receiver), self.want(&call.args[0], Want::Twin(None))];
                 Some(Flow::Tuple(sides.iter().map(Flow::item).collect()))
             }
@@ -375,9 +381,14 @@ impl<'ast> Analysis<'ast> {
 fn leaves_collection_open(call: &ExprMethodCall) -> bool {
     fn is_open(ty: &syn::Type) -> bool {
         match ty {
-            syn::Type::Path(named) if is_in(&["Result", "Option"], last_name(&named.path)) => type_arguments(&named.path).take(1).any(is_open),
+            syn::Type::Path(named) if is_in(&["Result", "Option"], last_name(&named.path)) => {
+                type_arguments(&named.path).take(1).any(is_open)
+            }
             other => matches!(other, syn::Type::Infer(_)),
         }
     }
-    call.turbofish.iter().flat_map(|turbofish| &turbofish.args).any(|argument| matches!(argument, GenericArgument::Type(ty) if is_open(ty)))
+    call.turbofish
+        .iter()
+        .flat_map(|turbofish| &turbofish.args)
+        .any(|argument| matches!(argument, GenericArgument::Type(ty) if is_open(ty)))
 }
