@@ -24,11 +24,14 @@ pub struct Part {
     pub term: Atom,
 }
 
+/// An array, the form of an index without its constant, and the additions there with their constants.
+type Group<'a> = (Var, Linear, Vec<(&'a Statement, i64)>);
+
 impl Stencil {
     /// The stencils that each iteration of a loop with this body applies.
     pub fn all_in(body: &Block) -> Vec<Self> {
         let indices: Indices = Indices::of(body);
-        let mut groups: Vec<(Var, Linear, Vec<(&Statement, i64)>)> = Vec::new();
+        let mut groups: Vec<Group> = Vec::new();
         for statement in body.statements.iter().filter(|statement| statement.op == Op::AccumulateAt) {
             let Some(form) = indices.form(statement.args[1]).filter(|form| form.stride == 1) else { continue };
             let (array, constant, row): (Var, i64, Linear) =
@@ -44,7 +47,7 @@ impl Stencil {
                 None => groups.push((array, row, vec![(statement, constant)])),
             }
         }
-        let stencil = |(array, _, members): (Var, Linear, Vec<(&Statement, i64)>)| {
+        let stencil = |(array, _, members): Group| {
             let lowest: i64 = members.iter().map(|&(_, constant)| constant).min()?;
             let part = |&(statement, constant): &(&Statement, i64)| Part {
                 statement: statement.var,

@@ -34,9 +34,9 @@ impl<Vector: Lanes, const SPAN: usize, const BACKWARDS: bool> Stencil<Vector, SP
                 return (0..SPAN).for_each(|offset| add_at(offset, terms[offset]));
             }
             let mut sum: Vector = terms[Self::FINAL];
-            for offset in 0..SPAN {
+            for (offset, &new) in terms.iter().enumerate() {
                 if offset != Self::FINAL {
-                    let (old, new, distance) = (self.terms[offset], terms[offset], offset.abs_diff(Self::FINAL));
+                    let (old, distance): (Vector, usize) = (self.terms[offset], offset.abs_diff(Self::FINAL));
                     sum = sum + if BACKWARDS { window(new, old, distance) } else { window(old, new, Vector::WIDTH - distance) };
                 }
             }
