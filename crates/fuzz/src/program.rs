@@ -31,7 +31,7 @@ impl Program {
         Some(optimized.printed().contains("_lanes("))
     }
 
-    /// The program with no trace of adjoin.
+    /// The program without its marks and its driver.
     pub(crate) fn plain(&self) -> Self {
         let mut file: File = self.file.clone();
         file.items.retain(|item| !is_driver(item));
@@ -90,6 +90,9 @@ struct ToDual;
 impl VisitMut for ToDual {
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
         visit_mut::visit_path_mut(self, path);
+        if *path == parse_quote!(adjoin::stop_gradient) {
+            *path = parse_quote!(harness::Dual::stopped);
+        }
         if path.segments[0].ident == "f64" {
             let rest = path.segments.iter().skip(1);
             *path = parse_quote!(harness::Dual #(::#rest)*);
@@ -101,8 +104,11 @@ impl VisitMut for ToDual {
         block.stmts.insert(0, parse_quote!(harness::spend_fuel();));
     }
 
-    /// Only `vec!` is used, and its arguments read as an array.
+    /// Only `vec!` holds floats, and its arguments read as an array.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        if !call.path.is_ident("vec") {
+            return;
+        }
         let tokens = &call.tokens;
         let mut array: Expr = parse_quote!([#tokens]);
         self.visit_expr_mut(&mut array);

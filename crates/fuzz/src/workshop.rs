@@ -171,7 +171,7 @@ impl Workshop {
             fs::write(sources.join(format!("program_{index}.rs")), subject.to_string())?;
             fs::write(sources.join(format!("oracle_{index}.rs")), program.oracle().to_string())?;
             modules += &format!("mod oracle_{index};\n");
-            if !with_adjoin || self.engine == Engine::Macros {
+            if self.engine == Engine::Macros {
                 modules += &format!("mod program_{index};\n");
             }
             let gradient: String = match self.engine {

@@ -156,6 +156,11 @@ impl Dual {
         self.value.total_cmp(&other.value)
     }
 
+    /// `adjoin::stop_gradient`
+    pub fn stopped(self) -> Self {
+        Self::constant(self.value)
+    }
+
     /// `as f32`
     pub fn narrow(self) -> Self {
         Self { value: f64::from(self.value as f32), ..self }

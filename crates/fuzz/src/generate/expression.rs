@@ -54,6 +54,7 @@ impl Generator {
                 (8, Self::struct_method),
                 (10, Self::unwrapped),
                 (8, Self::with_effect),
+                (16, Self::idiom),
             ],
         )
     }

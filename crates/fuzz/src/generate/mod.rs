@@ -5,6 +5,7 @@
 
 mod binding;
 mod expression;
+mod idioms;
 mod lanes;
 mod scope;
 mod sequence;
@@ -31,10 +32,11 @@ enum Feature {
     Rows,
     RareMath,
     OperandEffects,
+    Idioms,
 }
 
 /// Each feature, and the percentage of programs that have it.
-const FEATURES: [(Feature, u32); 14] = [
+const FEATURES: [(Feature, u32); 15] = [
     (Feature::Branches, 70),
     (Feature::Exits, 30),
     (Feature::WhileLoops, 20),
@@ -49,6 +51,7 @@ const FEATURES: [(Feature, u32); 14] = [
     (Feature::Rows, 25),
     (Feature::RareMath, 30),
     (Feature::OperandEffects, 15),
+    (Feature::Idioms, 45),
 ];
 
 const STRUCTS: &str = "
@@ -124,6 +127,7 @@ impl Generator {
             items.extend((0..self.random.usize(1..=2)).map(|_| self.helper()));
         }
         items += &self.objective();
+        items += &idioms::items_for(&items);
         let marked: String = if self.chance(50) {
             items.replace("MARK", "#[adjoin::differentiable]")
         } else {
