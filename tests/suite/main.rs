@@ -5,5 +5,7 @@ mod higher;
 mod kernels;
 mod language;
 mod operators;
+mod parameters;
 mod primitives;
 mod programs;
+mod refusals;

@@ -1,5 +1,7 @@
 //! The Rust that marked code may use. Each function of a slice is compared with finite differences.
 
+#![allow(clippy::style, clippy::complexity, clippy::perf, reason = "every way to write a thing has to work")]
+
 /// One test per function, at a point with no ties.
 macro_rules! agree_with_differences {
     ($($name:ident)*) => {$(

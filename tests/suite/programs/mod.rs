@@ -1,5 +1,7 @@
 //! Whole programs that were written as plain Rust and then only given their attributes.
 
+#![allow(clippy::suspicious_arithmetic_impl, reason = "the programs stay as they were written")]
+
 macro_rules! programs {
     ($($name:ident)*) => {$(
         #[test]

@@ -9,6 +9,8 @@ use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter, twin_name};
 use crate::twin::{self, Types};
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
 use adjoin_frontend::opaque::syntax::{mentions, mentions_any};
+use adjoin_frontend::opaque::types::{flow_of, table_leaves};
+use adjoin_frontend::opaque::vocabulary::{TEXT_TYPES, is_in};
 use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -235,9 +237,26 @@ impl Derived {
         quote!(match #value { #(#arms)* _ => ::core::unreachable!() })
     }
 
+    /// Tells the operators to skip the type, as they do an integer, if it has no floats or no gradient.
+    fn floatless(&self) -> Option<TokenStream> {
+        let is_discrete = |leaf: &Type| {
+            flow_of(leaf).is_discrete() || !mentions(leaf, |name| !is_in(TEXT_TYPES, name) && name != "static")
+        };
+        let mut members = variants(&self.plain).into_iter().flat_map(|variant| variant.members);
+        (!self.is_explicit || members.all(|member| table_leaves(&member.field.ty).into_iter().all(is_discrete)))
+            .then_some(())?;
+        let definitions = [(&self.plain, self.plain_type()), (&self.twin, self.twin_type())];
+        let implement = |(definition, ty): (&DeriveInput, TokenStream)| {
+            let (parameters, _, bounds) = definition.generics.split_for_impl();
+            quote!(impl #parameters #Runtime::operator::Floatless for #ty #bounds {})
+        };
+        Some(definitions.into_iter().map(implement).collect())
+    }
+
     fn print(&self) -> TokenStream {
         let mark: TokenStream = leave_mark(&self.plain.vis, &self.plain.ident, &Mark::Type(self.mark.clone()));
-        let (twin, forwarded, flags) = (&self.twin, self.forwarded_traits(), self.varied_flags());
+        let (twin, forwarded, flags, floatless) =
+            (&self.twin, self.forwarded_traits(), self.varied_flags(), self.floatless());
         let conversions: Option<TokenStream> = (!self.needs_bounds()).then(|| self.conversions());
         let gradient: Option<TokenStream> = (self.is_explicit && !self.needs_bounds()).then(|| self.gradient());
         let projection: Option<TokenStream> = self.mark.is_projected.then(|| {
@@ -248,7 +267,7 @@ impl Derived {
         quote! {
             #mark
             #Unlinted #[doc(hidden)] #twin
-            #Unlinted const _: () = { #projection #flags #conversions #forwarded #gradient };
+            #Unlinted const _: () = { #projection #flags #conversions #forwarded #gradient #floatless };
         }
     }
 }

@@ -7,12 +7,13 @@ use crate::operator;
 use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter};
 use crate::twin::{self, Types};
 use adjoin_frontend::kernel::Source;
+use adjoin_frontend::opaque::activity::plan_function;
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar};
 use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::mentions;
 use adjoin_frontend::opaque::types::flow_of;
 use adjoin_frontend::opaque::types::{is_numeric, is_varied, parameters, resists_conversion, table_leaves};
-use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Surroundings};
+use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Outcome, Surroundings};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
@@ -25,7 +26,7 @@ pub(crate) fn mark_of(function: &ItemFn, number: u64, names: &Names) -> MarkedFu
     names.declare_generics(&function.sig.generics);
     let mut signature: Signature = function.sig.clone();
     Desugar::new(&names, BoundNames::default()).visit_signature_mut(&mut signature);
-    MarkedFunction { number, signature, source: function.to_token_stream().to_string() }
+    MarkedFunction { number, signature, source: function.to_token_stream().to_string(), unmarked_callee: None }
 }
 
 /// The hidden type that holds the twin of a function.
@@ -42,10 +43,15 @@ pub(super) fn expand(function: ItemFn, number: u64, surroundings: &Surroundings)
     }
     twin::check_parameters(&function.sig, true)?;
     let names: Names = surroundings.names();
-    let mark: Mark = Mark::Function(Box::new(mark_of(&function, number, &names)));
-    let mark: TokenStream = leave_mark(&function.vis, &function.sig.ident, &mark);
     let mut questions: Questions = Questions::new(&names);
     let (signature, body): (Signature, Block) = twin::desugared(&names, &function.sig, &function.block);
+    let mut mark: MarkedFunction = mark_of(&function, number, &names);
+    let may_be_refused =
+        |name: &Ident| matches!(names.mark(&name.clone().into()), Some(Mark::PlainFunction(Outcome::Float)));
+    if mentions(&body, may_be_refused) {
+        mark.unmarked_callee = plan_function(&names, &signature, &[], &body).ok().and_then(|plan| plan.unmarked_callee);
+    }
+    let mark: TokenStream = leave_mark(&function.vis, &function.sig.ident, &Mark::Function(Box::new(mark)));
     questions.visit_signature(&signature);
     questions.visit_block(&body);
     let twin: TokenStream = ask(questions, surroundings, &Job::Function(number, function.clone()));

@@ -17,6 +17,8 @@ pub(super) enum Role {
     Varied,
     /// It is differentiated if its type turns out to have a gradient.
     Probed,
+    /// It is behind `&mut`, and is differentiated if this is true and its type turns out to have a gradient.
+    Lent(bool),
 }
 
 /// One use of an operator.
@@ -66,6 +68,17 @@ impl<'names> Call<'names> {
             let probe: TokenStream = quote!(#Runtime::bridge::probe::<#outer_mode, _, _>(&#argument));
             let value: TokenStream = match role {
                 Role::Unchanged | Role::Constant => continue,
+                Role::Lent(is_varied) => {
+                    let shared: Ident = hidden(&format!("shared{index}"));
+                    statements.extend(quote! {
+                        let #argument = #Runtime::bridge::probe::<f64, _, _>(&*#argument).lend(#argument);
+                        let #shared = #argument.shared();
+                    });
+                    if !is_varied {
+                        continue;
+                    }
+                    quote!(#Runtime::bridge::probe::<f64, _, _>(&#shared).part(&#shared))
+                }
                 _ if self.outer.is_some() => quote!(#probe.owned_part(&#argument)),
                 Role::Varied => quote!(#Runtime::operator::Part(&#argument)),
                 Role::Probed => quote!(#probe.part(&#argument)),
@@ -91,7 +104,7 @@ impl<'names> Call<'names> {
         let statements: TokenStream = self.point(arguments, &point);
         let start = |mode: usize| -> TokenStream {
             let (enter, body): (TokenStream, &TokenStream) = (self.enter(arguments, &self.modes[mode]), &bodies[mode]);
-            quote!(#point, #enter, |(#(#twins,)*)| #body)
+            quote!(#point, #enter, |(#(mut #twins,)*)| #body)
         };
         let (runtime, main, leave): (TokenStream, TokenStream, TokenStream) =
             (runtime_at(Span::call_site()), start(0), self.leave());
@@ -122,9 +135,12 @@ impl<'names> Call<'names> {
             let flag: Ident = varied_flag(index);
             let varied: TokenStream = match role {
                 Role::Unchanged => return quote!(#argument),
-                Role::Constant => quote!(false),
-                Role::Varied | Role::Probed => quote!(#flag),
+                Role::Constant | Role::Lent(false) => quote!(false),
+                Role::Varied | Role::Probed | Role::Lent(true) => quote!(#flag),
             };
+            if matches!(role, Role::Lent(_)) {
+                return quote!(#mapping.field(#varied, |#mapping| #argument.enter::<#mode>(#mapping)));
+            }
             quote! {
                 #mapping.field(#varied, |#mapping| {
                     #Runtime::bridge::probe::<#outer_mode, _, _>(&#argument).enter::<#mode>(&#argument, #mapping)
@@ -149,4 +165,12 @@ impl<'names> Call<'names> {
 
 fn varied_flag(index: usize) -> Ident {
     hidden(&format!("is_varied{index}"))
+}
+
+/// What the twin is called with, given the arguments as they enter under the names `twins`.
+pub(super) fn twin_arguments(arguments: &[(Ident, Role)], twins: &[Ident]) -> Vec<TokenStream> {
+    let argument = |((_, role), twin): (&(Ident, Role), &Ident)| {
+        if matches!(role, Role::Lent(_)) { quote!(#twin.get()) } else { quote!(#twin) }
+    };
+    arguments.iter().zip(twins).map(argument).collect()
 }

@@ -1,6 +1,6 @@
 //! An operator's closure for each kind of subject: a marked function, a method, or a closure.
 
-use super::call::{Call, Role};
+use super::call::{Call, Role, twin_arguments};
 use crate::item::function::companion;
 use crate::spelling::{Runtime, hidden};
 use crate::twin::{self, Types};
@@ -45,12 +45,29 @@ fn numbered(name: &str, count: usize) -> Vec<Ident> {
     (0..count).map(|index| hidden(&format!("{name}{index}"))).collect()
 }
 
+fn is_lent(ty: &Type) -> bool {
+    matches!(bare_type(ty), Type::Reference(reference) if reference.mutability.is_some())
+}
+
+/// Refuses an argument behind `&mut` inside a twin, whose derivatives could not be written back.
+fn check_loans(call: &Call, roles: &[(Ident, Role)], subject: &impl quote::ToTokens) -> syn::Result<()> {
+    let message: &str = "adjoin: a nested derivative cannot take a `&mut` parameter: make the buffer inside a closure";
+    let has_loan: bool = roles.iter().any(|(_, role)| matches!(role, Role::Lent(_)));
+    if has_loan && call.outer.is_some() { Err(Error::new_spanned(subject, message)) } else { Ok(()) }
+}
+
 fn role_of(parameter: &PatType) -> Role {
     if flow_of(&parameter.ty).is_discrete() {
         Role::Unchanged
+    } else if is_lent(&parameter.ty) {
+        if mentions_any(&parameter.ty, &["impl", "dyn"]) {
+            Role::Unchanged
+        } else {
+            Role::Lent(!is_constant(&parameter.attrs))
+        }
     } else if is_constant(&parameter.attrs) {
         Role::Constant
-    } else if is_numeric(&parameter.ty) {
+    } else if is_numeric(&parameter.ty) || mentions_any(&parameter.ty, &["impl"]) {
         Role::Varied
     } else {
         Role::Probed
@@ -96,6 +113,7 @@ pub(super) fn path(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
 }
 
 fn marked_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> syn::Result<TokenStream> {
+    twin::refuse_unmarked(function.unmarked_callee.as_ref())?;
     if mentions_any(&function.signature, &["Fn", "FnMut", "FnOnce"]) {
         let name: &Ident = last_name(&named.path);
         let message: String = format!(
@@ -105,6 +123,7 @@ fn marked_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> 
     }
     let arguments: Vec<Ident> = numbered("argument", function.signature.inputs.len());
     let mut types: Vec<Type> = parameters(&function.signature).map(|parameter| skeleton(&parameter.ty)).collect();
+    check_loans(call, &roles(call, function, &arguments), named)?;
     let mut plain: TokenStream = quote!(#named);
     if call.outer.is_some() {
         let mut outer: Types = Types::new(call.names, &call.outer_mode);
@@ -120,9 +139,8 @@ fn marked_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> 
 fn roles(call: &Call, function: &MarkedFunction, arguments: &[Ident]) -> Vec<(Ident, Role)> {
     let role = |(parameter, passing): (&PatType, Passing)| match role_of(parameter) {
         Role::Constant if passing == Passing::Table && call.outer.is_none() => Role::Unchanged,
-        Role::Probed if function.mentions_parameter(&parameter.ty) && !call.names.is_foreign(&parameter.ty) => {
-            Role::Varied
-        }
+        Role::Probed if function.mentions_parameter(&parameter.ty) => Role::Varied,
+        Role::Lent(_) if function.mentions_parameter(&parameter.ty) => Role::Unchanged,
         role => role,
     };
     arguments.iter().cloned().zip(parameters(&function.signature).zip(function.passings()).map(role)).collect()
@@ -138,8 +156,10 @@ pub(super) fn drive_function(
 ) -> TokenStream {
     let twins: Vec<Ident> = numbered("twin", arguments.len());
     let functions = call.modes.iter().map(|mode| Types::new(call.names, mode).twin_function(path, function));
-    let bodies: Vec<TokenStream> = functions.map(|twin| quote!(#twin(#(#twins),*))).collect();
-    call.drive(&roles(call, function, arguments), &twins, &bodies, extra)
+    let roles: Vec<(Ident, Role)> = roles(call, function, arguments);
+    let given: Vec<TokenStream> = twin_arguments(&roles, &twins);
+    let bodies: Vec<TokenStream> = functions.map(|twin| quote!(#twin(#(#given),*))).collect();
+    call.drive(&roles, &twins, &bodies, extra)
 }
 
 /// Calls the function's own entry `gradient`, if it has one and that is all the operator needs.
@@ -183,7 +203,7 @@ fn method(call: &Call, named: &ExprPath) -> TokenStream {
         Some((name, ty)) => (quote!(unpadded_with_extra), Some(quote!(#name: #ty))),
         None => (quote!(unpadded), None),
     };
-    quote!(#Runtime::operator::Padded::#adapter(&#plain, |(#(#arguments,)*), #extra| { #body }))
+    quote!(#Runtime::operator::Padded::arity(&#plain).#adapter(|(#(#arguments,)*), #extra| { #body }))
 }
 
 /// The operator on a closure, which is given desugared and as it was `written`.
@@ -208,7 +228,9 @@ pub(super) fn closure(call: &Call, closure: &ExprClosure, written: &ExprClosure)
         types.push(ty);
         roles.push((argument.clone(), role_of(typed)));
     }
-    let bodies = call.modes.iter().map(|mode| twin::closure(call.names, mode, call.outer.as_ref(), closure, &twins));
+    check_loans(call, &roles, &closure.inputs)?;
+    let given: Vec<TokenStream> = twin_arguments(&roles, &twins);
+    let bodies = call.modes.iter().map(|mode| twin::closure(call.names, mode, call.outer.as_ref(), closure, &given));
     let bodies: Vec<TokenStream> = bodies.collect::<syn::Result<_>>()?;
     let body: TokenStream = call.drive(&roles, &twins, &bodies, call.extra().map(|(name, _)| name).as_ref());
     let plain: ExprClosure = ExprClosure { capture: None, ..written.clone() };

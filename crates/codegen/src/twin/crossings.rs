@@ -58,7 +58,11 @@ impl Printer<'_> {
 }
 
 /// Checks what unmarked code has done with its arguments.
-pub(super) fn guarded(Guard { refusal, may_write }: &Guard, call: TokenStream, span: Span) -> TokenStream {
+pub(super) fn guarded(
+    Guard { refusal, may_write, only_decides }: &Guard,
+    call: TokenStream,
+    span: Span,
+) -> TokenStream {
     let runtime: TokenStream = runtime_at(span);
-    quote_spanned!(span=> #runtime::bridge::returned(#runtime::bridge::Escapes::so_far(), #call, #may_write, #refusal))
+    quote_spanned!(span=> #runtime::bridge::returned(#runtime::bridge::Watch::start(), #call, #may_write, #only_decides, #refusal))
 }

@@ -10,7 +10,7 @@ pub(crate) use types::{Types, add_mode, expression_path, with_static_lifetimes};
 
 use crate::item;
 use crate::spelling::{hidden, mode_parameter, runtime_at};
-use adjoin_frontend::opaque::activity::{Capture, Plan, plan_closure, plan_function};
+use adjoin_frontend::opaque::activity::{Capture, Plan, plan_closure, plan_function, unmarked_refusal};
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar};
 use adjoin_frontend::opaque::types::Passing;
 use adjoin_frontend::opaque::{Mark, Names, Surroundings, has_attribute, is_own_attribute};
@@ -170,17 +170,30 @@ fn capture_name(name: &Ident, depth: usize) -> Ident {
     hidden(&format_ident!("capture{depth}_{}", name).to_string())
 }
 
+/// Fails at the call of an unmarked function, if there is one that is sure to get a differentiated value.
+pub(crate) fn refuse_unmarked(callee: Option<&Ident>) -> syn::Result<()> {
+    callee.map_or(Ok(()), |name| Err(Error::new(name.span(), unmarked_refusal(&name.clone().into()))))
+}
+
+/// Fails to compile if a variable from around a closure hides the marked function that it was taken for.
+fn check_unshadowed(name: &Ident) -> TokenStream {
+    let (runtime, mut item): (TokenStream, Ident) = (runtime_at(name.span()), name.clone());
+    item.set_span(proc_macro2::Span::mixed_site());
+    quote_spanned!(name.span()=> #runtime::bridge::is_item(&#name, &#item);)
+}
+
 /// The body of the twin of an operator's closure, in `mode`, on these arguments.
 pub(crate) fn closure(
     names: &Names,
     mode: &TokenStream,
     outer: Option<&Outer>,
     closure: &ExprClosure,
-    arguments: &[Ident],
+    arguments: &[TokenStream],
 ) -> syn::Result<TokenStream> {
     let mut closure: ExprClosure = closure.clone();
     let active = outer.iter().flat_map(|outer| outer.active.keys().cloned()).collect();
     let plan: Plan = plan_closure(names, &closure, &active)?;
+    refuse_unmarked(plan.unmarked_callee.as_ref())?;
     let depth: usize = outer.map_or(1, |outer| outer.depth + 1);
     let convert = |Capture { name, is_active }: &Capture| {
         let (copy, runtime) = (capture_name(name, depth), runtime_at(name.span()));
@@ -195,6 +208,7 @@ pub(crate) fn closure(
         }
     };
     let captures: TokenStream = plan.captures.iter().map(convert).collect();
+    let checks: TokenStream = plan.named_functions.iter().map(check_unshadowed).collect();
     let mut printer: Printer = Printer::new(names, mode, plan, depth);
     closure.inputs.iter_mut().for_each(|input| printer.visit_pat_mut(input));
     let lifts: Vec<Stmt> = std::mem::take(&mut printer.lifts);
@@ -202,7 +216,7 @@ pub(crate) fn closure(
     printer.types.visit_return_type_mut(&mut closure.output);
     let inputs = closure.inputs.iter();
     let (output, body) = (&closure.output, &closure.body);
-    Ok(quote!(#output { #(let #inputs = #arguments;)* #captures #(#lifts)* #body }))
+    Ok(quote!(#output { #(let #inputs = #arguments;)* #checks #captures #(#lifts)* #body }))
 }
 
 impl<'names> Printer<'names> {

@@ -1,9 +1,9 @@
 //! What a marked item tells the code that uses it. A mark travels as tokens, in a macro that has the item's name.
 
-use super::Names;
 use super::syntax::{last_name, mentions_any};
 use super::types::{parameters, resists_conversion};
 use super::vocabulary::is_in;
+use super::{Names, Outcome};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
@@ -18,8 +18,10 @@ use syn::{
 pub enum Mark {
     /// It has none.
     Absent,
-    /// A struct, an enum or a trait whose declaration is in sight and has no mark.
+    /// A type or a trait whose declaration is in sight and has no mark.
     Plain,
+    /// A function likewise.
+    PlainFunction(Outcome),
     /// A function with a twin.
     Function(Box<MarkedFunction>),
     /// A type that derives `Differentiable`.
@@ -37,6 +39,8 @@ pub struct MarkedFunction {
     pub signature: Signature,
     /// The text of the item, for kernels in other files to inline.
     pub source: String,
+    /// An unmarked function that is sure to be refused if an operator is applied to this one.
+    pub unmarked_callee: Option<Ident>,
 }
 
 /// A type that derives `Differentiable`.
@@ -126,9 +130,13 @@ impl ToTokens for Mark {
         tokens.extend(match self {
             Mark::Absent => TokenStream::new(),
             Mark::Plain => quote!(struct),
+            Mark::PlainFunction(outcome) => {
+                let (gives_float, reports): (bool, bool) = (*outcome == Outcome::Float, *outcome == Outcome::Report);
+                quote!(fn #gives_float #reports)
+            }
             Mark::Function(function) => {
-                let MarkedFunction { number, signature, source } = &**function;
-                quote!(#number #source #signature)
+                let MarkedFunction { number, signature, source, unmarked_callee } = &**function;
+                quote!(#number #unmarked_callee #source #signature)
             }
             Mark::Type(MarkedType { generics, is_projected, converts, variants, field_count }) => {
                 quote!(type #generics #is_projected #converts #field_count #(#variants),*)
@@ -145,6 +153,12 @@ impl Parse for Mark {
             Mark::Absent
         } else if input.parse::<Option<Token![struct]>>()?.is_some() {
             Mark::Plain
+        } else if input.parse::<Option<Token![fn]>>()?.is_some() {
+            Mark::PlainFunction(match (flag()?, flag()?) {
+                (true, _) => Outcome::Float,
+                (_, true) => Outcome::Report,
+                _ => Outcome::Unknown,
+            })
         } else if input.parse::<Option<Token![type]>>()?.is_some() {
             let (generics, is_projected, converts) = (input.parse()?, flag()?, flag()?);
             let field_count: Option<usize> =
@@ -161,8 +175,9 @@ impl Parse for Mark {
             Mark::Trait(MarkedTrait { has_object_entry: flag()? })
         } else {
             let number: u64 = input.parse::<LitInt>()?.base10_parse()?;
+            let unmarked_callee: Option<Ident> = input.parse()?;
             let source: String = input.parse::<LitStr>()?.value();
-            Mark::Function(Box::new(MarkedFunction { number, source, signature: input.parse()? }))
+            Mark::Function(Box::new(MarkedFunction { number, unmarked_callee, source, signature: input.parse()? }))
         })
     }
 }

@@ -290,8 +290,10 @@ impl Names {
     }
 
     fn function_meaning(&self, path: &Path) -> Meaning<'_> {
-        if let Some(Mark::Function(function)) = self.mark(path) {
-            return Meaning::Marked(function);
+        match self.mark(path) {
+            Some(Mark::Function(function)) => return Meaning::Marked(function),
+            Some(Mark::PlainFunction(_)) => return Meaning::Unmarked,
+            _ => {}
         }
         let full: Path = self.resolve(path);
         let (first, name): (&Ident, &Ident) = (&full.segments[0].ident, last_name(&full));

@@ -3,11 +3,11 @@
 //! A macro is handed one item, so the rest come from its module if that is marked, and from its source file. They are
 //! kept as text, because tokens do not outlive one expansion. Without them, rustc is asked, and an alias stays opaque.
 
-use super::Names;
 use super::implied::{Implied, attributes, definition, implied_by, is_surely_underived};
 use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute};
 use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions};
 use super::vocabulary::{self as words, is_in};
+use super::{Names, Outcome};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
@@ -74,8 +74,11 @@ impl Surroundings {
                 (Item::Trait(declared), _) if is_marked || has_attribute(&declared.attrs, &["differentiable"]) => {
                     inner.note_mark(&declared.ident, Mark::Trait(MarkedTrait::of(declared)));
                 }
-                (Item::Trait(declared), _) if declared.attrs.is_empty() => {
+                (Item::Trait(declared), _) if declared.attrs.iter().all(is_inert) => {
                     inner.note_mark(&declared.ident, Mark::Plain)
+                }
+                (Item::Fn(function), _) if !is_marked && function.attrs.iter().all(is_inert) => {
+                    inner.note_mark(&function.sig.ident, Mark::PlainFunction(Outcome::of(function)))
                 }
                 (Item::Type(alias), _) => {
                     let (name, generics, ty) = (&alias.ident, &alias.generics, &alias.ty);
@@ -194,6 +197,13 @@ impl Surroundings {
     pub fn around(syntax: &impl ToTokens, span: Span) -> Surroundings {
         super::file::locate(syntax, span).map(|place| place.surroundings).unwrap_or_default()
     }
+}
+
+/// Whether the attribute is sure to be no macro, which could mark its item.
+fn is_inert(attribute: &syn::Attribute) -> bool {
+    ["doc", "inline", "allow", "expect", "must_use", "cold", "track_caller"]
+        .iter()
+        .any(|name| attribute.path().is_ident(name))
 }
 
 fn type_name(item: &Item) -> Option<&Ident> {

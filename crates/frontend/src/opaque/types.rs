@@ -145,6 +145,11 @@ pub fn is_varied(parameter: &PatType) -> bool {
     !is_constant(&parameter.attrs) && !flow_of(&parameter.ty).is_discrete()
 }
 
+/// Whether every float of a parameter has a derivative when an operator is applied to its function.
+pub fn is_surely_varied(parameter: &PatType) -> bool {
+    is_numeric(&parameter.ty) && is_varied(parameter)
+}
+
 impl Names {
     /// Whether the type, behind any references, is not known to have a twin or a marked trait.
     pub fn is_foreign(&self, ty: &Type) -> bool {

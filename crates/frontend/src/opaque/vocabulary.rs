@@ -91,6 +91,13 @@ pub const LIBM_FUNCTIONS: &[&str] = &[
     "nextafter", "sincos", "lgamma_r", "j0", "j1", "jn", "y0", "y1", "yn",
 ];
 
+/// The macros whose arguments go to the terminal or into a panic, and nowhere else.
+#[rustfmt::skip]
+pub const REPORTING_MACROS: &[&str] = &[
+    "print", "println", "eprint", "eprintln", "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq",
+    "debug_assert_ne", "panic", "unreachable", "todo", "unimplemented",
+];
+
 /// Names that a macro or an attribute has already, so that a mark cannot take them.
 #[rustfmt::skip]
 pub const MACRO_NAMES: &[&str] = &[

@@ -10,7 +10,7 @@ mod text;
 
 pub use element::{Cast, Element, Operand};
 pub use text::Printing;
-pub(crate) use text::{forget_formatting, note_formatting};
+pub(crate) use text::{forget_formatting, has_formatted, note_formatting};
 
 use crate::Scalar;
 use std::fmt::{Debug, Display, LowerExp, UpperExp};

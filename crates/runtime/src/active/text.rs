@@ -17,6 +17,11 @@ pub(crate) fn note_formatting(is_differentiated: bool) {
 }
 
 #[inline]
+pub(crate) fn has_formatted() -> bool {
+    FORMATTED.get()
+}
+
+#[inline]
 pub(crate) fn forget_formatting() {
     FORMATTED.set(false);
 }

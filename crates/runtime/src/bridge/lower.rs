@@ -1,71 +1,18 @@
 //! From a twin into unmarked code, which must not get a derivative that could reach the output.
 
-use super::rungs;
+use super::{Watch, rungs};
 use crate::convert::arena::{keep, keep_slice};
 use crate::convert::{Convert, Lowering, PlainSide, Purpose, Settled, TwinSide, as_active, inspect, same_type};
 use crate::{Active, Element, Operand, Scalar, Width};
 use std::any::type_name;
-use std::cell::Cell;
 
-/// How many derivatives this thread has dropped for unmarked code, and how many `&mut` it has lent to it.
-#[derive(Clone, Copy)]
-pub struct Escapes {
-    dropped: u32,
-    lent: u32,
-}
-
-thread_local! {
-    static ESCAPES: Cell<Escapes> = const { Cell::new(Escapes { dropped: 0, lent: 0 }) };
-}
-
-impl Escapes {
-    /// The counts before the arguments of a call.
-    #[inline]
-    pub fn so_far() -> Escapes {
-        ESCAPES.get()
-    }
-
-    #[inline]
-    fn note(dropped: bool, lent: bool) {
-        if dropped || lent {
-            let before: Escapes = ESCAPES.get();
-            let dropped: u32 = before.dropped.wrapping_add(dropped.into());
-            ESCAPES.set(Escapes { dropped, lent: before.lent.wrapping_add(lent.into()) });
-        }
-    }
-}
-
-/// Checks the result of unmarked code. If it got a differentiated value, it may only have made a decision with it.
-///
-/// # Panics
-/// With `refusal`, if the code `may_write`, got a `&mut`, or gave something that could hold the value.
 #[inline]
 #[track_caller]
-pub fn returned<Output>(before: Escapes, output: Output, may_write: bool, refusal: &'static str) -> Output {
-    let after: Escapes = ESCAPES.replace(before);
-    if after.dropped != before.dropped {
-        assert!(!may_write && after.lent == before.lent && is_decision::<Output>(), "{refusal}");
-    }
-    output
-}
-
-/// Whether a type is a truth value, a small enum, or made of indices. The name decides, because a bound would
-/// disturb inference, and an unfamiliar name is a refusal.
-#[cold]
-fn is_decision<Output>() -> bool {
-    const WORDS: [&str; 12] =
-        ["usize", "isize", "i32", "u32", "bool", "Option", "Vec", "Range", "Result", "Ordering", "str", "char"];
-    let mut names = type_name::<Output>()
-        .split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != ':')
-        .filter(|word| word.starts_with(char::is_alphabetic))
-        .filter_map(|path| path.rsplit("::").next());
-    matches!(size_of::<Output>(), 1 | 2) || (size_of::<Output>() > 0 && names.all(|name| WORDS.contains(&name)))
-}
-
-#[inline]
 fn lowered<Mode: Scalar, Value: Convert<Mode>>(value: &Value) -> Value::Plain {
     let (plain, dropped): (Value::Plain, bool) = Lowering::run(value, Purpose::Argument);
-    Escapes::note(dropped, false);
+    if dropped {
+        Watch::note_dropped_derivative();
+    }
     plain
 }
 
@@ -109,6 +56,7 @@ rungs! {
     "The argument of unmarked code, with every float plain. `returned` must check the call."
     Rung0 [Value: Settled<PlainSide>] (Value, ())
     pub fn lower(&self, value: Value) -> Ready<Value> {
+        Watch::note_text::<Value>();
         Ready(value)
     }
     Rung1 [Value: Element<Mode, Float>, Float: Width] (Value, Float)
@@ -121,17 +69,17 @@ rungs! {
     }
     Rung3 [Data: Settled<PlainSide>] (&mut Data, ())
     pub fn lower<'data>(&self, data: &'data mut Data) -> Ready<&'data mut Data> {
-        Escapes::note(false, true);
+        Watch::note_loan();
         Ready(data)
     }
     Rung4 [Data: RoundTrip<Mode>] (&mut Data, ())
     pub fn lower<'data>(&self, data: &'data mut Data) -> Lent<'data, Data, Data::Plain> {
-        Escapes::note(false, true);
+        Watch::note_loan();
         Lent { copy: lowered(data), data, write_back: |data, copy| *data = copy.to_twin() }
     }
     Rung5 [Item: RoundTrip<Mode>] (&mut [Item], ())
     pub fn lower<'data>(&self, data: &'data mut [Item]) -> Lent<'data, [Item], Box<[Item::Plain]>> {
-        Escapes::note(false, true);
+        Watch::note_loan();
         let write_back: fn(&mut [Item], &Box<[Item::Plain]>) = |data, copy| {
             data.iter_mut().zip(copy).for_each(|(item, plain)| *item = plain.to_twin());
         };
@@ -139,7 +87,7 @@ rungs! {
     }
     Rung6 [Data: ?Sized] (&mut Data, ())
     pub fn lower<'data>(&self, data: &'data mut Data) -> Ready<&'data mut Data> {
-        Escapes::note(false, true);
+        Watch::note_loan();
         Ready(data)
     }
     Rung7 [Function: Fn(Input) -> Output, Input: RoundTrip<Mode> + 'static, Output: Convert<Mode>]

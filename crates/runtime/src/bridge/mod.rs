@@ -9,15 +9,17 @@ mod lift;
 mod lower;
 mod names;
 mod object;
+mod watch;
 
 pub use crate::active::Printing;
 pub use lift::{Held, Lifted, kept};
-pub use lower::{Escapes, FromActive, Lent, returned};
+pub use lower::{FromActive, Lent};
 pub use names::{
     Derived, Erase, Id, IsConvertible, IsDifferentiable, Named, Names, Otherwise, Select, SelectGradient, SelectTwin,
-    TwinOf, Using,
+    TwinOf, Using, is_item,
 };
 pub use object::{Request, plain_object};
+pub use watch::{Watch, returned};
 
 use std::marker::PhantomData;
 use std::ops::Deref;

@@ -139,3 +139,16 @@ pub trait Erase {
 impl<Used> Erase for Used {
     type Second<Value> = Value;
 }
+
+/// The type of a function's item.
+#[diagnostic::on_unimplemented(
+    message = "adjoin: this variable hides a marked function of the same name",
+    note = "rename the variable, and write its closure inside the operator"
+)]
+pub trait IsItem<Item> {}
+
+impl<Item> IsItem<Item> for Item {}
+
+/// Compiles only if a name means the same with and without the variables in scope.
+#[inline(always)]
+pub fn is_item<Item>(_: &impl IsItem<Item>, _: &Item) {}

@@ -26,6 +26,15 @@ impl NoPart {
     }
 }
 
+/// A derived type or its twin whose fields are integers and text alone.
+pub trait Floatless {}
+
+impl<Target: Floatless + ?Sized> Floatless for &Target {}
+impl<Item: Floatless> Floatless for [Item] {}
+impl<Item: Floatless> Floatless for Vec<Item> {}
+impl<Item: Floatless> Floatless for Option<Item> {}
+impl<Item: Floatless, const LENGTH: usize> Floatless for [Item; LENGTH] {}
+
 /// Adds an argument to a tuple of them.
 #[diagnostic::on_unimplemented(message = "adjoin: more than 12 parameters hold floats: gather some in a tuple")]
 pub trait Append<Next> {
@@ -99,7 +108,11 @@ rungs! {
     pub fn part(&self, _: &Argument) -> NoPart {
         NoPart
     }
-    Rung1 [Argument: Convert<Mode> + Differentiable] (Argument, ())
+    Rung1 [Argument: Floatless] (Argument, ())
+    pub fn part(&self, _: &Argument) -> NoPart {
+        NoPart
+    }
+    Rung2 [Argument: Convert<Mode> + Differentiable] (Argument, ())
     pub fn part<'call>(&self, argument: &'call Argument) -> Part<&'call Argument> {
         Part(argument)
     }
@@ -115,15 +128,19 @@ rungs! {
     pub fn owned_part(&self, _: &Argument) -> NoPart {
         NoPart
     }
-    Rung1 [Item: Convert<Mode>] (&[Item], ())
+    Rung1 [Argument: Floatless] (Argument, ())
+    pub fn owned_part(&self, _: &Argument) -> NoPart {
+        NoPart
+    }
+    Rung2 [Item: Convert<Mode>] (&[Item], ())
     pub fn owned_part(&self, items: &[Item]) -> Part<Vec<Item::In<Mode>>> {
         Part(items.iter().map(copied).collect())
     }
-    Rung2 [Argument: Convert<Mode>] (&Argument, ())
+    Rung3 [Argument: Convert<Mode>] (&Argument, ())
     pub fn owned_part(&self, argument: &Argument) -> Part<Argument::In<Mode>> {
         Part(copied(argument))
     }
-    Rung3 [Argument: Convert<Mode>] (Argument, ())
+    Rung4 [Argument: Convert<Mode>] (Argument, ())
     pub fn owned_part(&self, argument: &Argument) -> Part<Argument::In<Mode>> {
         Part(copied(argument))
     }

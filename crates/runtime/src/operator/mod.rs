@@ -10,17 +10,18 @@
 mod form;
 mod inputs;
 mod level;
+pub mod loan;
 mod loss;
 mod matrices;
 mod padded;
 mod products;
 
 pub use form::{Compression, Dense, FewDirections, Form};
-pub use inputs::{Append, Inputs, NoPart, Part};
+pub use inputs::{Append, Floatless, Inputs, NoPart, Part};
 pub use level::{Level, Point, Top, Within, WithinTwice};
 pub use loss::{Destination, Loss, Outcome};
 pub use matrices::{hessian, jacobian, jacobian_forward};
-pub use padded::Padded;
+pub use padded::{Arity, Padded};
 pub use products::{Direction, hvp, jvp};
 
 use crate::convert::arena::Scope;

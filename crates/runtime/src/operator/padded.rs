@@ -1,5 +1,7 @@
 //! Lets an operator take a method, whose number of parameters no macro can see.
 
+use std::marker::PhantomData;
+
 /// A function whose arguments can be given as eight, with `()` for those that it lacks.
 ///
 /// `Signature` is the function's own pointer type, which tells the arities apart.
@@ -11,21 +13,18 @@ pub trait Padded<Signature> {
     type Arguments;
     /// The result.
     type Output;
-    /// A function with this one's parameters and another result.
-    type Like<'body, Output>;
-    /// The same, with one more parameter.
-    type LikeWith<'body, Extra, Output>;
 
     /// Calls the function.
     fn call(&self, arguments: Self::Arguments) -> Self::Output;
-    /// `body` with this function's parameters.
-    fn unpadded<'body, Output>(&self, body: impl Fn(Self::Arguments) -> Output + 'body) -> Self::Like<'body, Output>;
-    /// `body` with this function's parameters and one more.
-    fn unpadded_with_extra<'body, Extra, Output>(
-        &self,
-        body: impl Fn(Self::Arguments, Extra) -> Output + 'body,
-    ) -> Self::LikeWith<'body, Extra, Output>;
+
+    /// What gives a padded function this one's parameters.
+    fn arity(&self) -> Arity<Signature> {
+        Arity(PhantomData)
+    }
 }
+
+/// The parameters of a function.
+pub struct Arity<Signature>(PhantomData<Signature>);
 
 macro_rules! arities {
     ([$($part:ident $name:ident)*] []) => {};
@@ -38,23 +37,30 @@ macro_rules! arities {
         impl<Function: Fn($($part),*) -> Value, Value, $($part),*> Padded<fn($($part),*) -> Value> for Function {
             type Arguments = ($($part,)* $(arities!(@unit $padding),)*);
             type Output = Value;
-            type Like<'body, Output> = Box<dyn Fn($($part),*) -> Output + 'body>;
-            type LikeWith<'body, Extra, Output> = Box<dyn Fn($($part,)* Extra) -> Output + 'body>;
 
             #[inline]
             fn call(&self, ($($name,)* ..): Self::Arguments) -> Value {
                 self($($name),*)
             }
+        }
 
-            fn unpadded<'body, Output>(&self, body: impl Fn(Self::Arguments) -> Output + 'body) -> Self::Like<'body, Output> {
-                Box::new(move |$($name),*| body(($($name,)* $(arities!(@unit $padding),)*)))
+        impl<Value, $($part),*> Arity<fn($($part),*) -> Value> {
+            /// `body` with these parameters.
+            #[inline]
+            pub fn unpadded<Output>(
+                self,
+                body: impl Fn(($($part,)* $(arities!(@unit $padding),)*)) -> Output + Copy,
+            ) -> impl Fn($($part),*) -> Output + Copy {
+                move |$($name),*| body(($($name,)* $(arities!(@unit $padding),)*))
             }
 
-            fn unpadded_with_extra<'body, Extra, Output>(
-                &self,
-                body: impl Fn(Self::Arguments, Extra) -> Output + 'body,
-            ) -> Self::LikeWith<'body, Extra, Output> {
-                Box::new(move |$($name,)* extra| body(($($name,)* $(arities!(@unit $padding),)*), extra))
+            /// `body` with these parameters and one more.
+            #[inline]
+            pub fn unpadded_with_extra<Extra, Output>(
+                self,
+                body: impl Fn(($($part,)* $(arities!(@unit $padding),)*), Extra) -> Output + Copy,
+            ) -> impl Fn($($part,)* Extra) -> Output + Copy {
+                move |$($name,)* extra| body(($($name,)* $(arities!(@unit $padding),)*), extra)
             }
         }
     };

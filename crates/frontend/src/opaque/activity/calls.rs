@@ -7,7 +7,7 @@ use crate::opaque::desugar::opened_macro;
 use crate::opaque::syntax::{bare, is_capitalized, last_name, mentions, mentions_any, type_segment};
 use crate::opaque::types::{Passing, flow_of, is_iterator, is_numeric, parameters, resists_conversion, table_leaves};
 use crate::opaque::vocabulary::{self as words, is_in};
-use crate::opaque::{Flow, MarkedFunction, Meaning, Operator};
+use crate::opaque::{Flow, Mark, MarkedFunction, Meaning, Operator, Outcome};
 use proc_macro2::Ident;
 use syn::{Expr, ExprCall, ExprPath, ExprStruct, Macro, Path};
 
@@ -40,8 +40,20 @@ impl<'ast> Analysis<'ast> {
         let Some((named, meaning)) = self.callee(call) else { return self.visit_indirect_call(expr, call) };
         let name: &Ident = last_name(&named.path);
         if matches!(meaning, Meaning::Unmarked | Meaning::Constant) {
-            let refusal: String = unmarked_refusal(&named.path);
+            let may_be_capture: bool = self.outer_variables.is_some()
+                && named.path.get_ident().is_some()
+                && !matches!(self.names.mark(&named.path), Some(Mark::PlainFunction(_)));
+            let advice: &str = if may_be_capture { "; if it is a closure, write it inside the operator" } else { "" };
+            let refusal: String = unmarked_refusal(&named.path) + advice;
             self.visit_unmarked(expr, call.args.iter().collect(), refusal);
+            let is_varied = |argument: &Expr| self.value(argument).is_varied && !self.flow(argument).is_plain();
+            match self.names.mark(&named.path) {
+                Some(Mark::PlainFunction(Outcome::Float)) if call.args.iter().any(is_varied) => {
+                    self.doomed_calls.push((expr, name))
+                }
+                Some(Mark::PlainFunction(Outcome::Report)) => self.note_decision(expr),
+                _ => {}
+            }
             // In code that is generic over its numbers, such a function most likely makes one of them.
             return Value { flow: Flow::Plain, is_open: self.names.is_generic_over_numbers(), ..Value::default() };
         }
@@ -56,6 +68,7 @@ impl<'ast> Analysis<'ast> {
             Value { flow: Flow::Plain, resists: arguments.iter().any(|argument| argument.resists), ..Value::default() };
         match meaning {
             Meaning::StopGradient => {
+                call.args.iter().for_each(|argument| self.note_decision(argument));
                 self.node(expr).is_twin = !is_plain;
                 return value;
             }
@@ -136,7 +149,15 @@ impl<'ast> Analysis<'ast> {
             if let Expr::Path(named) = bare(&call.func) { Some(last_name(&named.path)) } else { None };
         let is_named = |table: &[&str]| name.is_some_and(|name| is_in(table, name));
         match meaning {
-            Meaning::Marked(function) => self.call_marked(call, function),
+            Meaning::Marked(function) => {
+                let is_lone: bool = matches!(bare(&call.func), Expr::Path(named) if named.path.get_ident().is_some());
+                let is_checked: bool = is_lone
+                    && self.outer_variables.is_some()
+                    && function.signature.generics.params.is_empty()
+                    && !mentions_any(&function.signature, &["impl"]);
+                self.plan.named_functions.extend(name.filter(|_| is_checked).cloned());
+                self.call_marked(call, function)
+            }
             Meaning::Libm | Meaning::OfFloat => {
                 self.want_all(&call.args, Want::Operand);
                 Flow::Twin
@@ -210,7 +231,7 @@ impl<'ast> Analysis<'ast> {
                 is_guarded = true;
             }
         }
-        self.node(expr).guard = is_guarded.then_some(Guard { refusal, may_write });
+        self.node(expr).guard = is_guarded.then_some(Guard { refusal, may_write, only_decides: false });
     }
 
     /// Hands arguments that have been visited to code that may be marked or not.
@@ -222,7 +243,7 @@ impl<'ast> Analysis<'ast> {
             is_guarded |= !is_plain && self.has_pass(argument);
         }
         let refusal: String = format!("adjoin: {cause}, or wrap the argument in `stop_gradient`");
-        self.node(expr).guard = is_guarded.then_some(Guard { refusal, may_write });
+        self.node(expr).guard = is_guarded.then_some(Guard { refusal, may_write, only_decides: false });
     }
 
     /// A call of a closure, a function pointer or an operator.
@@ -295,9 +316,12 @@ impl<'ast> Analysis<'ast> {
             .map(|argument| if let Expr::Assign(named) = argument { &*named.right } else { argument })
             .collect();
         let values: Vec<Value> = arguments.iter().map(|argument| self.visit(argument)).collect();
-        let is_plain: bool = values.iter().all(|value| value.flow.is_plain())
-            && !self.active_macros.contains(&name)
-            && !arguments.iter().any(|argument| self.formats_active(argument));
+        let formats_active: bool = arguments.iter().filter(|argument| self.visit_format_string(argument)).count() > 0;
+        let is_plain: bool =
+            values.iter().all(|value| value.flow.is_plain()) && !self.active_macros.contains(&name) && !formats_active;
+        if words::REPORTING_MACROS.contains(&name.as_str()) {
+            arguments.iter().for_each(|argument| self.note_decision(argument));
+        }
         match name.as_str() {
             "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" if arguments.len() >= 2 => {
                 self.compare([arguments[0], arguments[1]]);
@@ -332,17 +356,26 @@ impl<'ast> Analysis<'ast> {
         }
     }
 
-    /// Whether the argument is a format string that names a variable which is not plain.
-    fn formats_active(&mut self, argument: &Expr) -> bool {
+    /// Notes the variables that a format string names as used by it, and gives whether some is not plain.
+    fn visit_format_string(&mut self, argument: &Expr) -> bool {
         let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = argument else { return false };
-        text.value().split('{').skip(1).any(|hole| {
-            let name: Option<Ident> = hole.split([':', '}']).next().and_then(|name| syn::parse_str(name).ok());
-            name.and_then(|name| self.look_up(&name)).is_some_and(|index| !self.variables[index].value.flow.is_plain())
-        })
+        let text: String = text.value();
+        let names = text.split('{').skip(1).filter_map(|hole| {
+            syn::parse_str(
+                hole.split([':', '}'])
+                    .next()
+                    .filter(|name| name.chars().all(|letter| letter == '_' || letter.is_alphanumeric()))?,
+            )
+            .ok()
+        });
+        let named: Vec<usize> = names.filter_map(|name: Ident| self.look_up(&name)).collect();
+        named.iter().for_each(|&index| self.variables[index].uses.push(super::plan::address(argument)));
+        named.iter().any(|&index| !self.variables[index].value.flow.is_plain())
     }
 }
 
-fn unmarked_refusal(path: &Path) -> String {
+/// The message for a call of an unmarked function or constructor.
+pub fn unmarked_refusal(path: &Path) -> String {
     let name: &Ident = last_name(path);
     match type_segment(path).map(|index| &path.segments[index].ident) {
         Some(owner) if is_capitalized(name) => format!(

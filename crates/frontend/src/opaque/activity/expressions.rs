@@ -77,7 +77,10 @@ impl<'ast> Analysis<'ast> {
                     _ => operand,
                 }
             }
-            Expr::Binary(binary) => self.visit_binary(expr, binary),
+            Expr::Binary(binary) => {
+                let value: Value = self.visit_binary(expr, binary);
+                Value { is_varied: self.value(&binary.left).is_varied || self.value(&binary.right).is_varied, ..value }
+            }
             Expr::Assign(assignment) => {
                 self.visit(&assignment.right);
                 self.visit(&assignment.left);
@@ -90,9 +93,9 @@ impl<'ast> Analysis<'ast> {
                 let (is_open, resists) = (parts.iter().any(|part| part.is_open), parts.iter().any(|part| part.resists));
                 Value {
                     flow: Flow::Tuple(parts.into_iter().map(|part| part.flow).collect()),
-                    is_iterator: false,
                     is_open,
                     resists,
+                    ..Value::default()
                 }
             }
             Expr::Array(array) => self.visit_items(array.elems.iter().collect()),
@@ -157,6 +160,7 @@ impl<'ast> Analysis<'ast> {
             Expr::If(choice) => {
                 self.scoped(|analysis| {
                     analysis.visit(&choice.cond);
+                    analysis.note_decision(&choice.cond);
                     analysis.visit_block(&choice.then_branch);
                 });
                 choice.else_branch.iter().for_each(|(_, otherwise)| drop(self.visit(otherwise)));
@@ -181,6 +185,7 @@ impl<'ast> Analysis<'ast> {
             }
             Expr::While(repeated) => self.with_exit(expr, repeated.label.as_ref(), true, |analysis| {
                 analysis.visit(&repeated.cond);
+                analysis.note_decision(&repeated.cond);
                 analysis.visit_block(&repeated.body);
             }),
             Expr::ForLoop(repeated) => {
@@ -246,7 +251,10 @@ impl<'ast> Analysis<'ast> {
             named.extend(self.look_up(name).filter(|&index| !self.variables[index].value.flow.is_discrete()));
             false
         });
-        named.iter().for_each(|&index| self.promote(index, false));
+        for &index in &named {
+            self.variables[index].uses.push(address(definition));
+            self.promote(index, false);
+        }
         self.active_macros.extend(definition.ident.iter().filter(|_| !named.is_empty()).map(Ident::to_string));
     }
 
@@ -254,6 +262,7 @@ impl<'ast> Analysis<'ast> {
     fn mentioned_variables(&mut self, call: &syn::Macro) -> Vec<(Ident, bool)> {
         let mut active: Vec<(Ident, bool)> = Vec::new();
         mentions(&call.tokens, |name| {
+            self.look_up(name).inspect(|&index| self.variables[index].uses.push(address(call)));
             if let Some(index) = self.look_up(name)
                 && !self.variables[index].value.flow.is_plain()
                 && !active.iter().any(|(known, _)| known == name)
@@ -270,6 +279,7 @@ impl<'ast> Analysis<'ast> {
             named.path.get_ident().filter(|_| named.qself.is_none()).and_then(|name| self.look_up(name))
         {
             let (value, is_capture) = (self.variables[index].value.clone(), self.variables[index].is_capture);
+            self.variables[index].uses.push(address(expr));
             let node = self.node(expr);
             (node.variable, node.is_converted_capture) = (Some(index), is_capture && !value.flow.is_plain());
             return value;
@@ -283,7 +293,7 @@ impl<'ast> Analysis<'ast> {
         let is_function: bool = !is_capitalized(name) && !matches!(meaning, Meaning::Unmarked);
         let is_generic: bool = matches!(meaning, Meaning::OfDerived { derived, .. } if !derived.converts);
         let is_open: bool = matches!(meaning, Meaning::Generic) && !is_function;
-        Value { flow: Flow::Plain, is_iterator: false, is_open, resists: is_function || is_generic }
+        Value { flow: Flow::Plain, is_open, resists: is_function || is_generic, ..Value::default() }
     }
 
     /// Whether a path starts from `Self` or a type parameter, or has one as an argument. Such a path names a twin.
@@ -296,6 +306,7 @@ impl<'ast> Analysis<'ast> {
     fn visit_index(&mut self, index: &'ast syn::ExprIndex) -> Value {
         let container: Value = self.visit(&index.expr);
         self.visit_iterated(&index.index);
+        self.note_decision(&index.index);
         let is_key: bool = match bare(&index.index) {
             Expr::Path(named) => matches!(self.names.meaning(&named.path, false), Meaning::OfDerived { .. }),
             other => matches!(other, Expr::Reference(_)),
@@ -314,6 +325,7 @@ impl<'ast> Analysis<'ast> {
         let is_plain: bool = operand.flow.is_plain();
         if flow_of(&cast.ty).is_discrete() {
             self.node(&cast.expr).crossing = (!is_plain).then_some(Crossing::Primal);
+            self.note_decision(&cast.expr);
             return Value::default();
         }
         self.node(expr).is_twin = !is_plain;
@@ -387,7 +399,7 @@ impl<'ast> Analysis<'ast> {
                 type that does not derive `Differentiable`: derive it, or wrap the value in `stop_gradient`"
                 .to_owned();
             if !value.flow.is_plain() && self.has_pass(stored) {
-                self.node(stored).store_guard = Some(Guard { refusal, may_write: true });
+                self.node(stored).store_guard = Some(Guard { refusal, may_write: true, only_decides: false });
             }
         }
     }

@@ -306,7 +306,7 @@ impl<'ast> Analysis<'ast> {
         let is_open: bool = declared.is_none()
             || leaves_collection_open(call)
             || (receiver.is_open && mentions_any(&call.turbofish, &["_"]));
-        Value { flow, is_iterator: false, is_open, resists: receiver.resists }
+        Value { flow, is_open, resists: receiver.resists, ..Value::default() }
     }
 
     fn convert_twin(&mut self, expr: &Expr, call: &'ast ExprMethodCall) -> Flow {

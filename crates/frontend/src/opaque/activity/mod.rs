@@ -6,15 +6,18 @@
 
 mod calls;
 mod closures;
+mod decisions;
 mod expressions;
 mod methods;
 mod plan;
 mod variables;
 mod wants;
 
+pub use calls::unmarked_refusal;
 pub use plan::{Annotation, Capture, Crossing, Guard, Node, Plan};
 
-use super::types::{Passing, flow_of, is_iterator};
+use super::syntax::mentions_any;
+use super::types::{Passing, flow_of, is_iterator, is_surely_varied};
 use super::{Flow, Names};
 use plan::address;
 use std::collections::{HashMap, HashSet};
@@ -31,6 +34,8 @@ struct Value {
     is_open: bool,
     /// It holds code or cells, so it must be made as a twin rather than converted.
     resists: bool,
+    /// It is computed from a parameter alone, so it has a derivative if the operator is applied right here.
+    is_varied: bool,
 }
 
 impl From<Flow> for Value {
@@ -67,6 +72,12 @@ struct Analysis<'ast> {
     /// The expressions that give the value of each closure, loop and labelled block.
     results: HashMap<usize, Vec<&'ast Expr>>,
     loop_depth: usize,
+    /// The expressions whose value only decides something.
+    decisions: HashSet<usize>,
+    /// Each variable that is bound alone and never changes, with its value.
+    initials: Vec<(usize, &'ast Expr)>,
+    /// The calls that give a varied value to an unmarked function with a float result.
+    doomed_calls: Vec<(&'ast Expr, &'ast syn::Ident)>,
     /// The local macros that name variables with floats.
     active_macros: HashSet<String>,
     /// The variables and closures that some pass found must be twins. It only grows.
@@ -94,7 +105,12 @@ pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing],
                         Some(Passing::Twin) | None => flow_of(&parameter.ty),
                         Some(_) => flow_of(&parameter.ty).with_floats(&Flow::Table),
                     };
-                    let value: Value = Value { flow, is_iterator: is_iterator(&parameter.ty), ..Value::default() };
+                    let value: Value = Value {
+                        flow,
+                        is_iterator: is_iterator(&parameter.ty),
+                        is_varied: is_surely_varied(parameter),
+                        ..Value::default()
+                    };
                     analysis.bind(&parameter.pat, &value, &Source::declared(names, &parameter.ty));
                 }
             }
@@ -113,7 +129,12 @@ pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing],
 pub fn plan_closure(names: &Names, closure: &ExprClosure, active_captures: &HashSet<String>) -> syn::Result<Plan> {
     Analysis::run(names, Some(active_captures), &closure.output, |analysis| {
         for input in &closure.inputs {
+            let first: usize = analysis.variables.len();
             analysis.bind_twin_parameter(input, Flow::Named);
+            if matches!(input, syn::Pat::Type(typed) if is_surely_varied(typed) && !mentions_any(&typed.pat, &["mut"]))
+            {
+                analysis.variables[first..].iter_mut().for_each(|parameter| parameter.value.is_varied = true);
+            }
         }
         analysis.visit(&closure.body);
         Some(&*closure.body)
@@ -142,9 +163,12 @@ impl<'ast> Analysis<'ast> {
                 returns: vec![Vec::new()],
                 results: HashMap::new(),
                 loop_depth: 0,
+                decisions: HashSet::new(),
+                initials: Vec::new(),
+                doomed_calls: Vec::new(),
                 active_macros: HashSet::new(),
                 promoted,
-                lifts_errors: result.is_some_and(|ty| !super::syntax::mentions_any(ty, &["Option"])),
+                lifts_errors: result.is_some_and(|ty| !mentions_any(ty, &["Option"])),
                 refusal: None,
             };
             let tail: Option<&Expr> = visit(&mut analysis);
@@ -156,6 +180,10 @@ impl<'ast> Analysis<'ast> {
             }
             if analysis.promoted.len() == known {
                 analysis.note_captures();
+                analysis.note_deciding_variables();
+                let is_doomed = |(call, _): &&(&Expr, &syn::Ident)| !analysis.decisions.contains(&plan::address(*call));
+                analysis.plan.unmarked_callee =
+                    analysis.doomed_calls.iter().find(is_doomed).map(|(_, name)| (*name).clone());
                 return Ok(analysis.plan);
             }
             promoted = analysis.promoted;

@@ -39,6 +39,8 @@ pub struct Guard {
     pub refusal: String,
     /// Whether it could have stored the value in its receiver.
     pub may_write: bool,
+    /// Whether its result only decides something, whatever its type.
+    pub only_decides: bool,
 }
 
 /// What the twin does with one expression.
@@ -91,6 +93,10 @@ pub struct Plan {
     pub(super) lifted_bindings: HashSet<usize>,
     /// The captures to convert.
     pub captures: Vec<Capture>,
+    /// An unmarked function that is sure to be refused if an operator is applied to this very code.
+    pub unmarked_callee: Option<Ident>,
+    /// The lone names of the marked functions whose twins an operator's closure calls. A capture could hide one.
+    pub named_functions: Vec<Ident>,
 }
 
 impl Plan {

@@ -50,6 +50,8 @@ pub(super) struct Variable {
     pub(super) source: Source,
     pub(super) loop_depth: usize,
     pub(super) is_capture: bool,
+    /// The addresses of the expressions and macros that name it.
+    pub(super) uses: Vec<usize>,
 }
 
 impl<'ast> Analysis<'ast> {
@@ -67,7 +69,7 @@ impl<'ast> Analysis<'ast> {
         self.scope.entry(name.to_string()).or_default().push(self.variables.len());
         self.declared.push(name.to_string());
         let (name, loop_depth): (Ident, usize) = (name.clone(), self.loop_depth);
-        self.variables.push(Variable { key, name, value, source, loop_depth, is_capture: false });
+        self.variables.push(Variable { key, name, value, source, loop_depth, is_capture: false, uses: Vec::new() });
     }
 
     /// The variable with this name. In an operator's closure, any other lowercase name is taken for a capture.
@@ -92,6 +94,7 @@ impl<'ast> Analysis<'ast> {
             source,
             loop_depth: 0,
             is_capture: true,
+            uses: Vec::new(),
         });
         Some(self.variables.len() - 1)
     }
@@ -216,7 +219,10 @@ impl<'ast> Analysis<'ast> {
         }
         let parts: Vec<(&Pat, Flow)> = match pattern {
             Pat::Ident(binding) if is_binding(binding) => {
-                let mut value: Value = value.clone();
+                let mut value: Value = Value {
+                    is_varied: value.is_varied && binding.mutability.is_none() && binding.by_ref.is_none(),
+                    ..value.clone()
+                };
                 if self.promoted.contains(&address(binding)) && !value.flow.is_twin() {
                     self.plan.lifted_bindings.insert(address(binding));
                     value.flow = value.flow.lifted();
@@ -319,11 +325,14 @@ impl<'ast> Analysis<'ast> {
                 flow_of(ty)
             };
             let resists: bool = value.resists || resists_conversion(ty);
-            value = Value { flow, is_iterator: value.is_iterator || is_iterator(ty), is_open: false, resists };
+            value = Value { flow, is_iterator: value.is_iterator || is_iterator(ty), is_open: false, resists, ..value };
         } else if is_promoted && (matches!(pattern, Pat::Ident(_)) || initial.is_none()) {
             value.flow = initial.map_or(Flow::Twin, |initial| self.want(initial, Want::Twin(None)));
         } else if let (true, Some(initial)) = (is_promoted, initial) {
             value.flow = self.want_promoted_parts(pattern, initial);
+        }
+        if let (Pat::Ident(binding @ syn::PatIdent { mutability: None, .. }), Some(initial)) = (pattern, initial) {
+            self.initials.extend(is_binding(binding).then_some((self.variables.len(), initial)));
         }
         self.bind(pattern, &value, &source);
     }

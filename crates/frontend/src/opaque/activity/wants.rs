@@ -71,7 +71,7 @@ impl<'ast> Analysis<'ast> {
         };
         let is_open: bool = flow != Flow::Discrete && givers.clone().all(|value| value.is_open);
         let resists: bool = values.iter().any(|value| value.resists);
-        Value { flow, is_iterator: givers.any(|value| value.is_iterator), is_open, resists }
+        Value { flow, is_iterator: givers.any(|value| value.is_iterator), is_open, resists, is_varied: false }
     }
 
     /// Builds the expression as a twin, if its syntax allows.
@@ -234,6 +234,7 @@ impl<'ast> Analysis<'ast> {
 
     /// Makes two values comparable without moving either.
     pub(super) fn compare(&mut self, sides: [&'ast Expr; 2]) {
+        sides.into_iter().for_each(|side| self.note_decision(side));
         let values: [Value; 2] = sides.map(|side| self.value(side));
         if values.iter().any(|value| value.flow.is_discrete()) || values.iter().all(|value| value.flow.is_plain()) {
             return;

@@ -1,0 +1,45 @@
+//! Marks travel with `use`, into another crate.
+
+#![allow(clippy::float_cmp, reason = "the results are small integers")]
+
+use adjoin_consumer::shapes::{Circle, Figure, Length, Shape};
+use adjoin_consumer::{energy, energy_slope, trace};
+use autodiff::{differentiable, grad, Differentiable};
+
+#[derive(Differentiable)]
+struct Ring {
+    outer: Circle,
+    width: Length,
+}
+
+#[differentiable]
+impl Shape for Ring {
+    fn area(&self) -> f64 {
+        self.outer.area() - Circle::new(self.outer.radius - self.width).area()
+    }
+}
+
+#[differentiable]
+fn figure_area(figure: &Figure) -> f64 {
+    match figure {
+        Figure::Disc(Circle { radius }) => Circle { radius: *radius }.scaled_area(2.0),
+        Figure::Empty => 0.0,
+    }
+}
+
+#[test]
+fn functions() {
+    assert_eq!(energy_slope(2.0), (24.0, 18.0));
+    assert_eq!(grad!(energy)(&[Circle::new(2.0)])[0].radius, 18.0);
+    assert_eq!(grad!(|x: f64| trace(&[[x, 0.0], [0.0, x * x]]))(3.0), 7.0);
+    assert_eq!(grad!(adjoin_consumer::trace)(&[[0.0; 2]; 2]), [[1.0, 0.0], [0.0, 1.0]]);
+}
+
+#[test]
+fn types_and_traits() {
+    let ring = Ring { outer: Circle::new(3.0), width: 1.0 };
+    assert_eq!(grad!(Ring::area)(&ring).to_flat(), [6.0, 12.0]);
+    assert_eq!(grad!(figure_area)(&Figure::Disc(Circle::new(1.0))).to_flat(), [24.0]);
+    let shape: &dyn Shape = &Circle::new(1.0);
+    assert_eq!(grad!(|scale: f64| shape.scaled_area(scale))(2.0), 12.0);
+}
