@@ -32,8 +32,12 @@ pub struct Dual {
 pub(crate) fn attempt(is_noisy: bool, run: impl FnOnce() -> Dual) -> Option<Dual> {
     FUEL_LEFT.set(FUEL);
     IS_NOISY.set(is_noisy);
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
-        .ok()
+    // A program that panics on some input is no news.
+    let reporting = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let result: Option<Dual> = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).ok();
+    std::panic::set_hook(reporting);
+    result
         .filter(|result| (result.value + result.slopes[0] + result.slopes[1]).is_finite())
 }
 
