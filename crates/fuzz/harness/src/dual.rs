@@ -37,8 +37,7 @@ pub(crate) fn attempt(is_noisy: bool, run: impl FnOnce() -> Dual) -> Option<Dual
     std::panic::set_hook(Box::new(|_| {}));
     let result: Option<Dual> = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).ok();
     std::panic::set_hook(reporting);
-    result
-        .filter(|result| (result.value + result.slopes[0] + result.slopes[1]).is_finite())
+    result.filter(|result| (result.value + result.slopes[0] + result.slopes[1]).is_finite())
 }
 
 /// Counts one iteration or call.

@@ -27,8 +27,14 @@ impl Printer<'_> {
                 line!(self, "}}");
             }
             Op::If if diverges => {
-                self.masked(&self.many(deciding), body);
-                self.masked(&format!("!{}", self.many(deciding)), &statement.blocks[1]);
+                let holds: String = self.many(deciding);
+                let mut arms: [(String, &Block); 2] =
+                    [(holds.clone(), body), (format!("!{holds}"), &statement.blocks[1])];
+                // A batch may take both arms, so their records come off the tape in the opposite order.
+                if statement.blocks.iter().any(|arm| arm.any(&|inner| inner.op == Op::Pop)) {
+                    arms.reverse();
+                }
+                arms.iter().for_each(|(condition, arm)| self.masked(condition, arm));
             }
             Op::If => {
                 line!(self, "if {} {{", self.one(deciding));
