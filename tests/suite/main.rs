@@ -1,6 +1,7 @@
 //! Tests that use `adjoin` as an outside crate does.
 
 mod differences;
+mod doubt;
 mod higher;
 mod kernels;
 mod language;

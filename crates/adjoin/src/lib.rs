@@ -18,7 +18,10 @@ mod special;
 #[cfg(feature = "formula")]
 pub use adjoin_formula::{Formula, FormulaError};
 pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, primitive, value_and_grad, vjp};
+pub use adjoin_macros::{assert_grad, check_grad, locate_nan, time_grad};
 pub use adjoin_macros::{hessian, hvp, jacobian, jvp, sparse_hessian, sparse_jacobian};
+pub use adjoin_runtime::check::{Component, GradientCheck, Timing, Verdict};
+pub use adjoin_runtime::locate::{Culprit, Sweep};
 pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};
 pub use adjoin_runtime::{Differentiable, Gradient, Linear};
 #[cfg(feature = "libm")]
@@ -69,3 +72,15 @@ macro_rules! __adjoin_has_answer {
 #[cfg(all(doctest, feature = "formula"))]
 #[doc = include_str!("../../../docs/formulas.md")]
 mod formulas {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/primitives.md")]
+mod primitives {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/checking.md")]
+mod checking {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/nan.md")]
+mod nan {}

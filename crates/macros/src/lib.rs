@@ -103,6 +103,30 @@ pub fn sparse_hessian(subject: TokenStream) -> TokenStream {
     codegen::operator(Operator::SparseHessian, subject.into()).into()
 }
 
+/// `check_grad!(f)(args)` compares the gradient with finite differences of the plain function, and is a `GradientCheck`.
+#[proc_macro]
+pub fn check_grad(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::CheckGrad, subject.into()).into()
+}
+
+/// `assert_grad!(f)(args)` panics with the report of [`check_grad!`] unless that check passes.
+#[proc_macro]
+pub fn assert_grad(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::AssertGrad, subject.into()).into()
+}
+
+/// `time_grad!(f)(args)` is the `Timing` of the function, its gradient and finite differences.
+#[proc_macro]
+pub fn time_grad(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::TimeGrad, subject.into()).into()
+}
+
+/// `locate_nan!(f)(args)` is the `Culprit` that made the value or the gradient infinite or NaN, if there is one.
+#[proc_macro]
+pub fn locate_nan(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::LocateNan, subject.into()).into()
+}
+
 /// Marks an item of a marked module or function.
 #[doc(hidden)]
 #[proc_macro_attribute]

@@ -2,10 +2,12 @@
 
 mod active;
 pub mod bridge;
+pub mod check;
 pub mod convert;
 mod differentiable;
 pub mod kernel;
 mod lanes;
+pub mod locate;
 mod matrix;
 mod mode;
 pub mod operator;

@@ -179,6 +179,14 @@ impl Derived {
             let test: TokenStream = call(member, quote!(fits), paired(member).into_token_stream());
             quote!(&& #test)
         });
+        let (name, paths): (Ident, Ident) = (hidden("name"), hidden("paths"));
+        let namings = shapes.iter().map(|variant| -> TokenStream {
+            let naming = |(member, field): (&Member, syn::Member)| {
+                let suffix: String = format!(".{}", field.to_token_stream());
+                statement(call(member, quote!(push_paths), quote!(&[#name, #suffix].concat(), #paths)))
+            };
+            variant.members.iter().zip(variant.fields.members()).map(naming).collect()
+        });
         let built: TokenStream = self.rebuild(quote!(self), source, gradient, |member| {
             let part: TokenStream = call(member, quote!(gradient_from), quote!(#action));
             if source != gradient && self.is_boxed(member.field) { quote!(::std::boxed::Box::new(#part)) } else { part }
@@ -203,6 +211,9 @@ impl Derived {
                     #((#patterns, #pairs) => { #refills })*
                     (_, #other) => *#other = #own::gradient_from(self, #action),
                 }
+            }
+            fn push_paths(&self, #name: &str, #paths: &mut ::std::vec::Vec<::std::string::String>) {
+                match self { #(#patterns => { #namings })* _ => {} }
             }
             fn fits(&self, #other: &#own::Gradient) -> bool {
                 match (self, #other) { #((#patterns, #pairs) => true #tests,)* _ => false }

@@ -1,5 +1,6 @@
 //! The call of an operator's driver.
 
+use super::doubt::Doubted;
 use crate::spelling::{Runtime, hidden, runtime_at};
 use crate::twin::Outer;
 use adjoin_frontend::opaque::{Names, Operator};
@@ -31,6 +32,8 @@ pub(super) struct Call<'names> {
     pub(super) outer_mode: TokenStream,
     /// The mode in which the subject runs. A Jacobian has a second, and chooses at run time.
     pub(super) modes: Vec<TokenStream>,
+    /// The subject, if the operator compares it with its gradient and so runs it in no mode of its own.
+    pub(super) doubted: Option<Doubted>,
 }
 
 impl<'names> Call<'names> {
@@ -45,8 +48,10 @@ impl<'names> Call<'names> {
             Hvp => vec![quote!(#Runtime::Reverse<#forward>)],
             Hessian | SparseHessian => vec![quote!(#Runtime::Reverse<#reverse>)],
             Jacobian | SparseJacobian => vec![reverse, quote!(#Runtime::operator::FewDirections<#outer_mode>)],
+            LocateNan => vec![quote!(#Runtime::locate::Traced)],
+            CheckGrad | AssertGrad | TimeGrad => Vec::new(),
         };
-        Call { operator, names, outer, outer_mode, modes }
+        Call { operator, names, outer, outer_mode, modes, doubted: None }
     }
 
     /// The parameter that the operator's closure has after the subject's, with its type.
@@ -100,6 +105,9 @@ impl<'names> Call<'names> {
         bodies: &[TokenStream],
         extra: Option<&Ident>,
     ) -> TokenStream {
+        if let Some(doubted) = &self.doubted {
+            return doubted.drive(self, arguments, twins);
+        }
         let (point, plan): (Ident, Ident) = (hidden("point"), hidden("plan"));
         let statements: TokenStream = self.point(arguments, &point);
         let start = |mode: usize| -> TokenStream {
@@ -120,6 +128,7 @@ impl<'names> Call<'names> {
                 }
             }
             Operator::Hessian | Operator::SparseHessian => quote!(#runtime::operator::hessian(#main, #leave, #form)),
+            Operator::LocateNan => quote!(#runtime::locate::locate_nan(#main)),
             other => {
                 let driver: Ident = Ident::new(other.name(), Span::call_site());
                 quote!(#runtime::operator::#driver(#main, #leave, #extra))
@@ -163,7 +172,7 @@ impl<'names> Call<'names> {
     }
 }
 
-fn varied_flag(index: usize) -> Ident {
+pub(super) fn varied_flag(index: usize) -> Ident {
     hidden(&format!("is_varied{index}"))
 }
 

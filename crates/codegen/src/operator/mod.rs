@@ -1,6 +1,7 @@
 //! The operators. Each expands to a closure that hands its arguments and the subject's twin to a driver.
 
 mod call;
+mod doubt;
 mod subjects;
 
 pub(crate) use subjects::skeleton;
@@ -13,6 +14,7 @@ use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::is_all_capitals;
 use adjoin_frontend::opaque::{Mark, MarkedFunction, MarkedType, Names, Operator, Subject, Surroundings};
 use call::Call;
+use doubt::Doubted;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
@@ -43,7 +45,8 @@ pub(crate) fn ask(operator: Operator, subject: TokenStream) -> syn::Result<Token
 pub(crate) fn print(operator: Operator, subject: TokenStream, mut names: Names) -> syn::Result<TokenStream> {
     names.set_mark(&parse_quote!(Self), Mark::Type(MarkedType::assumed()));
     let imports: TokenStream = Types::new(&names, quote!(f64)).twin_trait_imports();
-    let closure: TokenStream = print_closure(&Call::new(operator, &names, None), subject)?;
+    let call: Call = Call { doubted: Doubted::of(operator, &subject, &names)?, ..Call::new(operator, &names, None) };
+    let closure: TokenStream = print_closure(&call, subject)?;
     let derivative: Ident = crate::spelling::hidden("derivative");
     Ok(quote!({ #Unlinted let #derivative = { #imports #closure }; #derivative }))
 }
@@ -55,6 +58,10 @@ pub(crate) fn print_within(
     names: &Names,
     outer: Outer,
 ) -> syn::Result<TokenStream> {
+    if operator.examines() {
+        let message: String = format!("adjoin: `{}!` is not differentiable: call it in unmarked code", operator.name());
+        return Err(syn::Error::new_spanned(subject, message));
+    }
     // `Self` would be the twin in the outer mode.
     if let Some(plain) = &names.self_type {
         subject = substitute(subject, &HashMap::from([("Self".to_owned(), crate::twin::expression_path(plain))]));

@@ -4,7 +4,7 @@ use super::crossings::guarded;
 use super::paths::derived_struct;
 use super::{Outer, Printer, capture_name};
 use crate::operator;
-use crate::spelling::{hidden, runtime_at};
+use crate::spelling::runtime_at;
 use adjoin_frontend::opaque::Operator;
 use adjoin_frontend::opaque::activity::Node;
 use adjoin_frontend::opaque::desugar::{close_macro, opened_macro};
@@ -45,7 +45,11 @@ impl Printer<'_> {
                 let copy: Ident = capture_name(last_name(&named.path), self.depth);
                 Some(quote_spanned!(span=> (*#copy)))
             }
-            Expr::Path(named) => node.is_twin.then(|| self.types.twin_value(self.names, named)),
+            // The parentheses keep a call's location at the user's line.
+            Expr::Path(named) => node.is_twin.then(|| {
+                let twin: TokenStream = self.types.twin_value(self.names, named);
+                quote_spanned!(span=> (#twin))
+            }),
             Expr::Call(call) => self.call(call, node, span),
             Expr::Macro(call) => Operator::of(&call.mac).map(|operator| self.operator(operator, &call.mac, node)),
             Expr::Closure(closure) => {
@@ -133,7 +137,8 @@ impl Printer<'_> {
             }
             // Between floats the right side runs first, which lets it read the left side's container.
             Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
-                let operand: Ident = hidden("operand");
+                // A name with the macro's own span would move the operation's location to the attribute.
+                let operand: Ident = Ident::new("__operand", span);
                 return Some(quote_spanned!(span=> (match (#right) { #operand => #left #op #operand })));
             }
             _ => {}

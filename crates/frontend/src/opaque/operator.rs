@@ -27,6 +27,14 @@ pub enum Operator {
     SparseJacobian,
     /// `sparse_hessian!`
     SparseHessian,
+    /// `check_grad!`
+    CheckGrad,
+    /// `assert_grad!`
+    AssertGrad,
+    /// `time_grad!`
+    TimeGrad,
+    /// `locate_nan!`
+    LocateNan,
 }
 
 impl Operator {
@@ -41,6 +49,10 @@ impl Operator {
         Operator::Hessian,
         Operator::SparseJacobian,
         Operator::SparseHessian,
+        Operator::CheckGrad,
+        Operator::AssertGrad,
+        Operator::TimeGrad,
+        Operator::LocateNan,
     ];
 
     /// The name of its macro and of its driver in the runtime.
@@ -56,7 +68,16 @@ impl Operator {
             Operator::Hessian => "hessian",
             Operator::SparseJacobian => "sparse_jacobian",
             Operator::SparseHessian => "sparse_hessian",
+            Operator::CheckGrad => "check_grad",
+            Operator::AssertGrad => "assert_grad",
+            Operator::TimeGrad => "time_grad",
+            Operator::LocateNan => "locate_nan",
         }
+    }
+
+    /// Whether it gives a report on the gradient, and no derivative.
+    pub fn examines(self) -> bool {
+        matches!(self, Operator::CheckGrad | Operator::AssertGrad | Operator::TimeGrad | Operator::LocateNan)
     }
 
     /// The operator with this name.

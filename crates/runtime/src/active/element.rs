@@ -10,6 +10,7 @@ macro_rules! lifted_methods {
     ($($name:ident();)*) => {$(
         #[doc = concat!("See [`f64::", stringify!($name), "`].")]
         #[inline]
+        #[track_caller]
         fn $name(self) -> Active<Mode, Float> {
             self.active().$name()
         }
@@ -69,12 +70,14 @@ pub trait Element<Mode: Scalar, Float: Width = f64>:
 
     /// See [`f64::powi`].
     #[inline(always)]
+    #[track_caller]
     fn powi(self, exponent: i32) -> Active<Mode, Float> {
         self.active().powi(exponent)
     }
 
     /// See [`f64::sin_cos`].
     #[inline]
+    #[track_caller]
     fn sin_cos(self) -> (Active<Mode, Float>, Active<Mode, Float>) {
         self.active().sin_cos()
     }
@@ -112,6 +115,7 @@ impl<Mode: Scalar, Float: Width, Target: Operand<Mode, Float>> Operand<Mode, Flo
 
 impl<Mode: Scalar, Source: Width> Cast<Mode> for Active<Mode, Source> {
     #[inline]
+    #[track_caller]
     fn cast<Float: Width>(self) -> Active<Mode, Float> {
         Active::from_scalar(self.0)
     }

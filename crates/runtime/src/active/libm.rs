@@ -12,6 +12,7 @@ macro_rules! functions {
     (@one $name:ident $float:ident $primitive:ident($($operand:ident),+)) => {
         #[doc = concat!("`libm::", stringify!($name), "`")]
         #[inline]
+        #[track_caller]
         pub fn $name<Mode: Scalar>($($operand: Active<Mode, $float>),+) -> Active<Mode, $float> {
             Active::from_scalar(Mode::$primitive($($operand.scalar()),+))
         }
@@ -43,6 +44,7 @@ macro_rules! composed {
     (@one $name:ident $float:ident($($before:ident)?; $($operand:ident),+; $($after:ident)?) $output:ty, $plain:pat, $body:expr) => {
         #[doc = concat!("`libm::", stringify!($name), "`")]
         #[inline]
+        #[track_caller]
         pub fn $name<Mode: Scalar>(
             $($before: i32,)? $($operand: Active<Mode, $float>,)+ $($after: i32)?
         ) -> <$output as Shape>::Of<Active<Mode, $float>> {
@@ -100,6 +102,7 @@ impl<Mode: Scalar, Float: Width> Active<Mode, Float> {
 }
 
 /// A function of `x` with this constant slope and this value.
+#[track_caller]
 fn linear<Mode: Scalar>(x: Mode, slope: f64, value: f64) -> Mode {
     if Mode::DEPTH == 0 {
         return Mode::constant(value);
@@ -107,6 +110,7 @@ fn linear<Mode: Scalar>(x: Mode, slope: f64, value: f64) -> Mode {
     Mode::chain(linear(x.inner(), slope, value), [(x, Real::constant(slope))])
 }
 
+#[track_caller]
 fn scaled<Mode: Scalar, Float: Width>(x: Active<Mode, Float>, exponent: i32, value: Float) -> Active<Mode, Float> {
     Active::exact(linear(x.scalar(), ::libm::ldexp(1.0, exponent), value.widen()))
 }
@@ -120,6 +124,7 @@ fn nearest_remainder<Mode: Scalar, Float: Width>(
     Active::exact(linear(x.scalar(), 1.0, value.widen()) - linear(y.scalar(), quotient, 0.0))
 }
 
+#[track_caller]
 fn power_of_ten<Mode: Scalar>(x: Mode, value: f64) -> Mode {
     if Mode::DEPTH == 0 {
         return Mode::constant(value);
@@ -128,6 +133,7 @@ fn power_of_ten<Mode: Scalar>(x: Mode, value: f64) -> Mode {
     Mode::chain(below, [(x, below * Real::constant(LN_10))])
 }
 
+#[track_caller]
 fn bessel_of<Mode: Scalar, Float: Width>(
     kind: fn(i32, f64) -> f64,
     order: i32,
@@ -138,6 +144,7 @@ fn bessel_of<Mode: Scalar, Float: Width>(
 }
 
 /// A Bessel function of either kind, whose slope is half the difference of its neighbors in order.
+#[track_caller]
 fn bessel<Mode: Scalar>(kind: fn(i32, f64) -> f64, order: i32, x: Mode, value: f64) -> Mode {
     if Mode::DEPTH == 0 {
         return Mode::constant(value);

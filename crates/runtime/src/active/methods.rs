@@ -30,6 +30,7 @@ macro_rules! primitives {
         #[doc = concat!("See [`f64::", stringify!($name), "`].")]
         #[cfg_attr(debug_assertions, inline)]
         #[cfg_attr(not(debug_assertions), inline(always))]
+        #[track_caller]
         pub fn $name(self $(, $operand: Self)*) -> Self {
             Self::from_scalar(self.0.$name($($operand.0),*))
         }
@@ -57,6 +58,7 @@ impl<Mode: Scalar, Float: Width> Active<Mode, Float> {
     /// See [`f64::powi`].
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[track_caller]
     pub fn powi(self, exponent: i32) -> Self {
         Self::from_scalar(self.0.powi(Mode::constant(exponent.into())))
     }
@@ -71,12 +73,14 @@ impl<Mode: Scalar, Float: Width> Active<Mode, Float> {
 
     /// See [`f64::sin_cos`].
     #[inline]
+    #[track_caller]
     pub fn sin_cos(self) -> (Self, Self) {
         (self.sin(), self.cos())
     }
 
     /// The positive difference.
     #[inline]
+    #[track_caller]
     pub fn abs_sub(self, other: Self) -> Self {
         let difference: Self = self - other;
         if difference.is_nan() { difference } else { difference.max(Self::default()) }

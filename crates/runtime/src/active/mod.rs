@@ -46,6 +46,7 @@ macro_rules! widths {
                 value as $float
             }
             #[inline(always)]
+            #[track_caller]
             fn rounded<Mode: Scalar>($value: Mode) -> Mode {
                 $rounded
             }
@@ -78,6 +79,7 @@ impl<Mode: Scalar, Float: Width> Active<Mode, Float> {
 
     /// The scalar, rounded to this width.
     #[inline(always)]
+    #[track_caller]
     pub fn from_scalar(value: Mode) -> Self {
         Active(Float::rounded(value), PhantomData)
     }

@@ -134,6 +134,7 @@ macro_rules! forwarded {
     (round_ties_even(); $($rest:tt)*) => { forwarded! { $($rest)* } };
     ($name:ident($($operand:ident),*); $($rest:tt)*) => {
         #[inline(always)]
+        #[track_caller]
         fn $name(self $(, $operand: Self)*) -> Self {
             Active::$name(self $(, $operand)*)
         }
@@ -173,6 +174,7 @@ impl<Mode: Scalar, Float: Width + NumFloat> NumFloat for Active<Mode, Float> {
     }
 
     #[inline(always)]
+    #[track_caller]
     fn powi(self, exponent: i32) -> Self {
         Active::powi(self, exponent)
     }

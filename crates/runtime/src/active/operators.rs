@@ -13,6 +13,7 @@ macro_rules! binary {
             type Output = Active<Mode, $float>;
             #[cfg_attr(debug_assertions, inline)]
             #[cfg_attr(not(debug_assertions), inline(always))]
+            #[track_caller]
             fn $name(self, other: $right) -> Active<Mode, $float> {
                 let left: Active<Mode, $float> = Operand::operand(self);
                 let right: Active<Mode, $float> = Operand::operand(other);
@@ -27,6 +28,7 @@ macro_rules! assigning {
         impl<Mode: Scalar, $($generics)*> $operator<$right> for Active<Mode, $float> {
             #[cfg_attr(debug_assertions, inline)]
             #[cfg_attr(not(debug_assertions), inline(always))]
+            #[track_caller]
             fn $name(&mut self, other: $right) {
                 *self = (*self).$plain(other);
             }

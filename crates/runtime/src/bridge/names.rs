@@ -91,6 +91,8 @@ pub trait IsDifferentiable<const VARIES: bool> {
     fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient;
     /// See [`Differentiable::refill`].
     fn refill(&self, _: &mut Self::Gradient, _: &mut impl FnMut() -> f64) {}
+    /// See [`Differentiable::push_paths`].
+    fn push_paths(&self, _: &str, _: &mut Vec<String>) {}
     /// See [`Differentiable::fits`].
     fn fits(&self, _: &Self::Gradient) -> bool {
         true
@@ -115,6 +117,9 @@ impl<Field: Differentiable> IsDifferentiable<true> for Field {
     #[inline]
     fn refill(&self, gradient: &mut Field::Gradient, next: &mut impl FnMut() -> f64) {
         Differentiable::refill(self, gradient, next);
+    }
+    fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+        Differentiable::push_paths(self, name, paths);
     }
     fn fits(&self, gradient: &Field::Gradient) -> bool {
         Differentiable::fits(self, gradient)

@@ -27,6 +27,9 @@ macro_rules! floats {
             fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> $float {
                 Width::nearest(next())
             }
+            fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+                paths.push(name.to_owned());
+            }
             #[inline]
             fn fits(&self, _: &$float) -> bool {
                 true
@@ -75,6 +78,9 @@ macro_rules! sequences {
                     *gradient = self.gradient_from(next);
                 }
             }
+            fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+                self.iter().enumerate().for_each(|(index, item)| item.push_paths(&format!("{name}[{index}]"), paths));
+            }
             fn fits(&self, gradient: &$gradient) -> bool {
                 self.iter().len() == gradient.iter().len()
                     && self.iter().zip(gradient).all(|(item, gradient)| item.fits(gradient))
@@ -121,6 +127,9 @@ macro_rules! pointers {
             fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
                 <$target>::refill(self, gradient, next);
             }
+            fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+                <$target>::push_paths(self, name, paths);
+            }
             fn fits(&self, gradient: &Self::Gradient) -> bool {
                 <$target>::fits(self, gradient)
             }
@@ -151,6 +160,9 @@ impl<Target: Differentiable> Differentiable for Box<Target> {
     fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
         Target::refill(self, gradient, next);
     }
+    fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+        Target::push_paths(self, name, paths);
+    }
     fn fits(&self, gradient: &Self::Gradient) -> bool {
         Target::fits(self, gradient)
     }
@@ -169,6 +181,9 @@ macro_rules! maps {
             }
             fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient {
                 $ordered(self).map(|(key, item)| (key.clone(), item.gradient_from(next))).collect()
+            }
+            fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+                $ordered(self).for_each(|(key, item)| item.push_paths(&format!("{name}[{key:?}]"), paths));
             }
             fn fits(&self, gradient: &Self::Gradient) -> bool {
                 self.len() == gradient.len()
@@ -203,6 +218,9 @@ macro_rules! tuple {
             #[inline]
             fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
                 $(self.$index.refill(&mut gradient.$index, next);)*
+            }
+            fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+                $(self.$index.push_paths(&format!("{name}.{}", $index), paths);)*
             }
             fn fits(&self, gradient: &Self::Gradient) -> bool {
                 $(self.$index.fits(&gradient.$index))&&*

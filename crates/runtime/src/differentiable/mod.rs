@@ -39,6 +39,11 @@ pub trait Differentiable {
     /// Whether the gradient has this value's lengths, keys and variants.
     fn fits(&self, gradient: &Self::Gradient) -> bool;
 
+    /// Adds the path of each float, such as `model.layers[1].bias[3]` if this value is called `model`.
+    fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
+        paths.extend((0..self.float_count()).map(|index| format!("{name}[{index}]")));
+    }
+
     /// A gradient of this value's shape that is all zeros.
     #[inline]
     fn zero_gradient(&self) -> Self::Gradient {

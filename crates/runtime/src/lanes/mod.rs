@@ -11,6 +11,7 @@ mod modes;
 mod native;
 
 pub use dispatch::{InstructionSet, Isa, Job, Portable, dispatch, dispatch_on};
+pub(crate) use modes::single_lane;
 
 use crate::Scalar;
 use adjoin_primitives::Real;

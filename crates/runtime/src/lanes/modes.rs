@@ -65,6 +65,8 @@ macro_rules! single_lane {
     };
 }
 
+pub(crate) use single_lane;
+
 impl Lanes for f64 {
     single_lane!();
 }
