@@ -39,6 +39,8 @@ pub struct Options {
     pub hoist: bool,
     /// Run independent iterations in SIMD lanes.
     pub lanes: bool,
+    /// Leave a loop out of lanes where it is estimated to be faster without.
+    pub costs: bool,
     /// Reverse each iteration of a sum at once.
     pub eager: bool,
     /// Compute cheap values again in the reverse sweep, in place of recording them.
@@ -47,7 +49,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { simplify: true, hoist: true, lanes: true, eager: true, recompute: true }
+        Self { simplify: true, hoist: true, lanes: true, costs: true, eager: true, recompute: true }
     }
 }
 

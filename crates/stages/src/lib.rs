@@ -13,16 +13,17 @@ use adjoin_ad::Options;
 const TOLERANCE: f64 = 1e-9;
 
 /// Every optimization, each left out in turn, and none.
-fn choices() -> [Options; 7] {
+fn choices() -> [Options; 8] {
     let all: Options = Options::default();
     [
         all,
         Options { simplify: false, ..all },
         Options { hoist: false, ..all },
         Options { lanes: false, ..all },
+        Options { costs: false, ..all },
         Options { eager: false, ..all },
         Options { recompute: false, ..all },
-        Options { simplify: false, hoist: false, lanes: false, eager: false, recompute: false },
+        Options { simplify: false, hoist: false, lanes: false, costs: false, eager: false, recompute: false },
     ]
 }
 

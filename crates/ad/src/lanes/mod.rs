@@ -15,14 +15,14 @@ pub use idioms::{Part, RowCopy, Stencil};
 pub use independence::Refusal;
 pub use spread::{Spread, Spreads};
 
-use crate::Activity;
 use crate::optimize::dead;
+use crate::{Activity, Options};
 use adjoin_ir::{Block, Builder, Loop, Op, Statement, Vars, Width};
 
 /// Marks the loops to run in lanes, and gives the line of each other loop with the reason.
-pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars) -> Vec<(u32, Refusal)> {
+pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars, options: Options) -> Vec<(u32, Refusal)> {
     let mut refusals: Vec<(u32, Refusal)> = Vec::new();
-    plan_block(function, activity, vars, &mut refusals);
+    plan_block(function, activity, vars, options, &mut refusals);
     refusals
 }
 
@@ -32,16 +32,23 @@ pub(crate) fn is_independent(body: &Block, vars: &mut Vars) -> bool {
 }
 
 /// Gives the estimated time of the block as planned.
-fn plan_block(block: &mut Block, activity: &Activity, vars: &mut Vars, refusals: &mut Vec<(u32, Refusal)>) -> f64 {
+fn plan_block(
+    block: &mut Block,
+    activity: &Activity,
+    vars: &mut Vars,
+    options: Options,
+    refusals: &mut Vec<(u32, Refusal)>,
+) -> f64 {
     let mut time: f64 = 0.0;
     for mut statement in std::mem::take(&mut block.statements) {
         let in_lanes: Option<Result<(Vec<Statement>, f64), Refusal>> =
             matches!(statement.op, Op::For(_)).then(|| in_lanes(statement.clone(), activity, vars));
         let mark: usize = refusals.len();
-        let inside: f64 = statement.blocks.iter_mut().map(|inner| plan_block(inner, activity, vars, refusals)).sum();
+        let inside: f64 =
+            statement.blocks.iter_mut().map(|inner| plan_block(inner, activity, vars, options, refusals)).sum();
         let one_by_one: f64 = cost::scalar(&statement, inside);
         match (in_lanes, statement.op) {
-            (Some(Ok((statements, side_by_side))), _) if side_by_side < one_by_one => {
+            (Some(Ok((statements, side_by_side))), _) if side_by_side < one_by_one || !options.costs => {
                 refusals.truncate(mark);
                 block.statements.extend(statements);
                 time += side_by_side;

@@ -49,7 +49,7 @@ pub fn optimize(
     }
     let activity: Activity = Activity::of(&function, active, vars);
     let refusals: Vec<(u32, Refusal)> =
-        if options.lanes { lanes::plan(&mut function, &activity, vars) } else { Vec::new() };
+        if options.lanes { lanes::plan(&mut function, &activity, vars, options) } else { Vec::new() };
     crate::check(&function, vars);
     (function, refusals)
 }

@@ -11,6 +11,7 @@ pub fn options() -> Result<Options, String> {
             "simplify" => &mut options.simplify,
             "hoist" => &mut options.hoist,
             "lanes" => &mut options.lanes,
+            "costs" => &mut options.costs,
             "eager" => &mut options.eager,
             "recompute" => &mut options.recompute,
             _ => return Err(format!("`{name}` in `ADJOIN_DISABLE`")),

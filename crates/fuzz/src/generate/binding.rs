@@ -67,6 +67,8 @@ impl Generator {
                 (if depth > 2 { 6 } else { 1 }, Self::running_extremum),
                 (if depth > 2 { 6 } else { 0 }, Self::shifted_update),
                 (if depth > 2 { 6 } else { 1 }, Self::scratch_loop),
+                (if depth > 2 { 10 } else { 0 }, Self::flat_matrix_loops),
+                (if depth > 2 { 5 } else { 0 }, Self::simulation),
                 (3, Self::matrix),
                 (9, Self::buffer),
                 (2, Self::view),

@@ -47,6 +47,7 @@ impl Generator {
                 (16, Self::common_method),
                 (10, Self::rare_method),
                 (7, Self::conditional),
+                (if self.scope.long_loops > 0 { 12 } else { 0 }, Self::divergent),
                 (3, Self::guarded),
                 (9, Self::reduction),
                 (14, Self::call),

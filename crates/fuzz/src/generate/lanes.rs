@@ -70,6 +70,87 @@ impl Generator {
         Some(format!("let mut {sum}: f64 = 0.0; let mut {scratch}: Vec<f64> = vec![0.5; {length}]; {text}"))
     }
 
+    /// Each row of one flat matrix against each row of another, as in a mixture, a layer or a clustering.
+    pub fn flat_matrix_loops(&mut self, _: u32) -> Option<String> {
+        self.scope.has_picks.then_some(())?;
+        let [sum, best, inner, row, other, column]: [String; 6] =
+            ["s", "s", "s", "i", "i", "j"].map(|stem| self.fresh(stem));
+        let width: &str = self.one_of(&["2", "3", "n % 3 + 1", "n % 6 + 1", "picks[0] % 5 + 1"]);
+        let text: String = self.isolated(|generator| {
+            generator.scope.long_loops = 2;
+            let [points, centers]: [String; 2] =
+                [(); 2].map(|()| generator.pick_shape(&Shape::slice("n")).map_or("x".to_owned(), |list| list.text));
+            let (count, point): (&str, String) = match generator.random.u32(..4) {
+                0 => ("n", format!("rows[{row}][{column} % rows[{row}].len()]")),
+                1 => ("n / width", format!("{points}[{column} * (n / width) + {row}]")),
+                _ => ("n / width", format!("{points}[{row} * width + {column}]")),
+            };
+            [&row, &other].into_iter().for_each(|index| generator.declare(index, Shape::index("n"), false));
+            let center: String = format!("{centers}[{other} * width + {column}]");
+            let term: String = generator.nested(|generator| {
+                [&point, &center].into_iter().for_each(|element| generator.declare(element, Shape::FLOAT, false));
+                let terms: [String; 3] =
+                    [format!("{point} * {center}"), format!("({point} - {center}).powi(2)"), generator.float(2).text];
+                generator.one_of(&terms)
+            });
+            generator.declare(&inner, Shape::FLOAT, false);
+            let score: String = format!("{inner} + {}", generator.float(1).text);
+            let update: String = generator.one_of(&[
+                format!("{best} += f64::sin({score}).exp();"),
+                format!("{best} = {best}.min({score});"),
+                format!("let score = {score}; if score < {best} {{ {best} = score; }}"),
+            ]);
+            let (finish, first): (&str, &str) =
+                (generator.one_of(&["", ".abs().ln_1p()", " * a"]), generator.one_of(&["0", "0", &other]));
+            format!(
+                "let width: usize = {width};
+                for {row} in 0..{count} {{
+                    let mut {best}: f64 = 3.0;
+                    for {other} in 0..(n / width).min(3) {{
+                        let mut {inner}: f64 = 0.0;
+                        for {column} in {first}..width {{ {inner} += {term}; }}
+                        {update}
+                    }}
+                    {sum} += {best}{finish};
+                }}"
+            )
+        });
+        self.declare(&sum, Shape::FLOAT, false);
+        Some(format!("let mut {sum}: f64 = 0.0; {{ {text} }}"))
+    }
+
+    /// A sum over paths that draw from one generator of random numbers.
+    pub fn simulation(&mut self, _: u32) -> Option<String> {
+        let [sum, level, state]: [String; 3] = ["s", "s", "k"].map(|stem| self.fresh(stem));
+        let text: String = self.isolated(|generator| {
+            let Source { iterator, pattern, .. } = generator.source();
+            generator.scope.long_loops = 2;
+            let (start, steps): (String, String) = (generator.float(0).text, generator.integer(1));
+            generator.declare(&level, Shape::FLOAT, false);
+            let draw: String = format!("{state} = {state}.wrapping_mul(6364136223846793005).wrapping_add(1);");
+            let mut step: String =
+                format!("{draw} {level} += f64::sin({}) * (({state} >> 54) as f64 / 1024.0);", generator.float(1).text);
+            if generator.chance(30) {
+                step = format!("if {} {{ {step} }}", generator.condition(0));
+            }
+            if generator.chance(70) {
+                step = format!("for _ in 0..{steps} % 5 {{ {step} }}");
+            }
+            format!(
+                "for {pattern} in {iterator} {{ let mut {level}: f64 = {start}; {step} {sum} += {level}.max(0.13); }}"
+            )
+        });
+        self.declare(&sum, Shape::FLOAT, false);
+        Some(format!("let mut {sum}: f64 = 0.0; let mut {state}: u64 = 7; {text} {sum} += ({state} >> 60) as f64;"))
+    }
+
+    /// A choice that neighbouring iterations often make differently, between arms that both need records.
+    pub fn divergent(&mut self, depth: u32) -> Option<Float> {
+        self.needs(Feature::Branches)?;
+        let [test, first, second]: [String; 3] = [0, depth, depth].map(|depth| self.float(depth).text);
+        Some(Float::known(format!("(if {test} > 0.13 {{ f64::tanh({first}) }} else {{ f64::cos({second}) }})")))
+    }
+
     /// Rows of the program's own, and one of them to use.
     pub fn matrix(&mut self, depth: u32) -> Option<String> {
         self.needs(Feature::Rows)?;
