@@ -10,3 +10,4 @@ mod parameters;
 mod primitives;
 mod programs;
 mod refusals;
+mod scaling;

@@ -11,6 +11,7 @@ pub mod locate;
 mod matrix;
 mod mode;
 pub mod operator;
+pub mod parallel;
 pub mod primitive;
 mod tape;
 

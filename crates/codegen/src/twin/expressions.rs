@@ -100,7 +100,7 @@ impl Printer<'_> {
                 let waiting: Vec<Stmt> = if is_chain { Vec::new() } else { std::mem::take(&mut self.lifts) };
                 visit_mut::visit_expr_mut(self, expr);
                 self.lifts.extend(waiting);
-                node.is_twin.then(|| self.twin_operation(expr, span)).flatten()
+                self.parallel(expr).or_else(|| node.is_twin.then(|| self.twin_operation(expr, span)).flatten())
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod crossings;
 mod expressions;
+mod parallel;
 mod paths;
 mod patterns;
 mod types;

@@ -11,7 +11,7 @@
 
 use super::syntax::{bare, bindings, is_all_capitals, last_name, type_segment};
 use super::vocabulary::{self as words, is_in};
-use super::{Names, Operator};
+use super::{Names, Operator, parallel};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{HashMap, HashSet};
@@ -31,6 +31,7 @@ const MAX_ALIAS_DEPTH: usize = 32;
 pub struct Desugar<'names> {
     names: &'names Names,
     variables: HashSet<String>,
+    parallel_variables: parallel::ParallelVariables,
     alias_depth: usize,
 }
 
@@ -47,7 +48,7 @@ impl Visit<'_> for BoundNames {
 impl<'names> Desugar<'names> {
     /// A rewriting of code that binds these variables.
     pub fn new(names: &'names Names, variables: BoundNames) -> Self {
-        Desugar { names, variables: variables.0, alias_depth: 0 }
+        Desugar { names, variables: variables.0, parallel_variables: Default::default(), alias_depth: 0 }
     }
 
     fn expand_alias(&self, path: &Path) -> Option<Type> {
@@ -207,12 +208,15 @@ impl VisitMut for Desugar<'_> {
             }
         }
         visit_mut::visit_stmt_mut(self, statement);
+        if let Stmt::Local(local) = statement {
+            self.parallel_variables.note(local);
+        }
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let rewritten: Option<Expr> = match expr {
             Expr::Macro(call) => open_macro(call),
-            Expr::Call(call) => comparison_as_method(call),
+            Expr::Call(call) => comparison_as_method(call).or_else(|| parallel::join_as_method(call, self.names)),
             _ => None,
         };
         if let Some(rewritten) = rewritten {
@@ -222,7 +226,11 @@ impl VisitMut for Desugar<'_> {
             Expr::Call(call) if matches!(*call.func, Expr::Macro(_)) => {
                 return call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
             }
-            Expr::MethodCall(call) => self.wrap_callback(call),
+            Expr::MethodCall(call) => {
+                self.parallel_variables.mark(call);
+                parallel::mark_tasks(call);
+                self.wrap_callback(call);
+            }
             Expr::Path(named) if named.qself.is_none() && type_segment(&named.path).is_some() => {
                 let is_constant: bool = named.path.get_ident().is_some_and(is_all_capitals);
                 if !is_constant || self.names.imported_variant(last_name(&named.path)).is_some() {

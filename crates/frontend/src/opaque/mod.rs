@@ -14,6 +14,7 @@ mod marks;
 mod names;
 mod operator;
 mod outcome;
+pub mod parallel;
 pub mod primitive;
 pub mod questions;
 mod surroundings;

@@ -3,6 +3,7 @@
 //! No derivative depends on these tables. They only tell where a plain value must become active, and a name that is
 //! missing costs a copy or a compile error.
 
+use super::parallel::{SOURCES, TASKS, TASKS_OF_SUM};
 use proc_macro2::Ident;
 
 /// Whether the name is in a table.
@@ -180,8 +181,14 @@ impl Method {
             ("split_first" | "split_last" | "split_first_mut" | "split_last_mut" | "as_slices" | "as_chunks", 0)
             | ("split_at" | "split_at_mut" | "split_at_checked" | "get_disjoint_mut", 1)
             | ("select_nth_unstable_by", 2) => Method::Splitting,
+            (TASKS | TASKS_OF_SUM, 0)
+            | ("with_min_len" | "with_max_len" | "par_sort_by" | "par_sort_unstable_by" | "find_any" | "find_first"
+            | "find_last", 1) => Method::Keeping,
+            _ if SOURCES.contains(&name) => Method::Keeping,
+            ("flat_map_iter", 1) => Method::Mapping,
+            ("reduce_with", 1) => Method::Unifying,
             ("enumerate", 0) => Method::Enumerate,
-            ("zip", 1) => Method::Zip,
+            ("zip" | "zip_eq", 1) => Method::Zip,
             ("map" | "filter_map" | "flat_map" | "map_while" | "find_map" | "for_each" | "try_for_each" | "and_then"
             | "then", 1) => Method::Mapping,
             ("fold" | "try_fold" | "rfold" | "try_rfold" | "scan", 2) => Method::Folding,
@@ -208,8 +215,9 @@ pub fn makes_iterator(name: &str) -> bool {
         "iter" | "iter_mut" | "into_iter" | "windows" | "chunks" | "chunks_mut" | "chunks_exact" | "chunks_exact_mut"
         | "rchunks" | "chunk_by" | "drain" | "values" | "values_mut" | "into_values" | "keys" | "enumerate" | "rev"
         | "step_by" | "skip" | "cycle" | "peekable" | "filter_map" | "flat_map" | "map_while" | "take_while"
-        | "skip_while" | "scan" | "chain" | "lines" | "chars" | "split_whitespace"
-    )
+        | "skip_while" | "scan" | "chain" | "lines" | "chars" | "split_whitespace" | "zip_eq" | "with_min_len"
+        | "with_max_len" | "flat_map_iter" | TASKS | TASKS_OF_SUM
+    ) || SOURCES.contains(&name)
 }
 
 /// Whether a method with this name gives an iterator if its receiver is one.
@@ -225,7 +233,7 @@ pub fn callback_arity(name: &str, arguments: usize) -> Option<usize> {
         | "filter" | "any" | "all" | "position" | "is_some_and" | "take_while" | "skip_while" | "mapv" | "mapv_into"
         | "mapv_inplace", 1) | ("map_or", 2) => Some(1),
         ("reduce" | "max_by" | "min_by" | "sort_by" | "sort_unstable_by", 1)
-        | ("fold" | "try_fold" | "rfold" | "select_nth_unstable_by", 2) => Some(2),
+        | ("reduce_with", 1) | ("fold" | "try_fold" | "rfold" | "reduce" | "select_nth_unstable_by", 2) => Some(2),
         _ => None,
     }
 }

@@ -57,6 +57,52 @@ impl Arena {
     }
 }
 
+/// What a task has kept. A lock may hold references to that even after a panic, so it leaks unless it is adopted.
+#[cfg(feature = "rayon")]
+pub(crate) struct Detached(std::mem::ManuallyDrop<Arena>);
+
+// SAFETY: the arena holds deep copies that the task made, so they share nothing with the thread that it ran on.
+#[cfg(feature = "rayon")]
+unsafe impl Send for Detached {}
+
+#[cfg(feature = "rayon")]
+impl Detached {
+    fn swap(&self) {
+        ARENA.with(|arena| {
+            arena.memory.swap(&self.0.memory);
+            arena.destructors.swap(&self.0.destructors);
+        });
+    }
+
+    /// Keeps it until the outermost derivative on this thread returns.
+    pub(crate) fn adopt(self) {
+        let Arena { memory, destructors } = std::mem::ManuallyDrop::into_inner(self.0);
+        if memory.borrow().allocated_bytes() > 0 {
+            keep(memory);
+            ARENA.with(|arena| arena.destructors.borrow_mut().append(&mut destructors.borrow_mut()));
+        }
+    }
+}
+
+/// Runs a task of a derivative that is in progress on any thread, with an arena of its own.
+#[cfg(feature = "rayon")]
+pub(crate) fn detached(task: impl FnOnce()) -> Detached {
+    struct Running<'task>(&'task Detached);
+    impl Drop for Running<'_> {
+        fn drop(&mut self) {
+            self.0.swap();
+            DEPTH.set(DEPTH.get() - 1);
+        }
+    }
+    let own: Detached = Detached(Default::default());
+    own.swap();
+    DEPTH.set(DEPTH.get() + 1);
+    let running: Running = Running(&own);
+    task();
+    drop(running);
+    own
+}
+
 /// Keeps the items until the outermost derivative on this thread returns, or for good if there is none.
 ///
 /// The lifetime is that of the reference that was converted. Only twins hold the result, and they end within the scope.

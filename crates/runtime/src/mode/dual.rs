@@ -231,7 +231,6 @@ impl<Inner: Scalar, const DIRECTIONS: usize> Scalar for Dual<Inner, DIRECTIONS> 
         result
     }
 
-    /// Reverse code gives one row of the Jacobian per call.
     fn chain_pullback(
         values: &[Inner],
         operands: &[Self],
@@ -240,16 +239,6 @@ impl<Inner: Scalar, const DIRECTIONS: usize> Scalar for Dual<Inner, DIRECTIONS> 
         if !operands.iter().any(Self::moves) {
             return values.iter().copied().map(Self::still).collect();
         }
-        let zero: Inner = Inner::constant(0.0);
-        let mut seed: Vec<Inner> = vec![zero; values.len()];
-        let mut row: Vec<Inner> = vec![zero; operands.len()];
-        let result = |(index, &value): (usize, &Inner)| -> Self {
-            row.fill(zero);
-            seed[index] = Inner::constant(1.0);
-            pullback(&seed, &mut row);
-            seed[index] = zero;
-            Self::chain_many(value, operands.iter().copied().zip(row.iter().copied()))
-        };
-        values.iter().enumerate().map(result).collect()
+        super::chain_rows(values, operands, pullback)
     }
 }

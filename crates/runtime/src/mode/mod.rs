@@ -70,6 +70,26 @@ pub trait Scalar: Real<Mask = bool> + Lanes<Scalar = Self> + Debug + Send + Sync
     ) -> Vec<Self>;
 }
 
+/// [`Scalar::chain_pullback`] at once, with a call of the reverse code for each row of the Jacobian.
+fn chain_rows<Mode: Scalar>(
+    values: &[Mode::Inner],
+    operands: &[Mode],
+    pullback: impl Fn(&[Mode::Inner], &mut [Mode::Inner]),
+) -> Vec<Mode> {
+    let zero: Mode::Inner = Real::constant(0.0);
+    let mut seed: Vec<Mode::Inner> = vec![zero; values.len()];
+    let mut row: Vec<Mode::Inner> = vec![zero; operands.len()];
+    let result = |(index, &value): (usize, &Mode::Inner)| -> Mode {
+        row.fill(zero);
+        seed[index] = Real::constant(1.0);
+        pullback(&seed, &mut row);
+        seed[index] = zero;
+        let edges = operands.iter().copied().zip(row.iter().copied());
+        Mode::chain_many(value, edges.filter(|(_, weight)| !weight.vanishes()))
+    };
+    values.iter().enumerate().map(result).collect()
+}
+
 impl Scalar for f64 {
     type Inner = f64;
     type Vector<Floats: Lanes<Scalar = f64>> = Floats;

@@ -166,6 +166,10 @@ impl<Inner: Scalar> Scalar for Reverse<Inner> {
         if values.is_empty() || !operands.iter().any(|operand| operand.is_active()) {
             return values.iter().copied().map(Self::lift).collect();
         }
+        #[cfg(feature = "rayon")]
+        if crate::tape::fork::is_in_task::<Inner>() {
+            return super::chain_rows(values, operands, pullback);
+        }
         let first: Slot = cursor::push_pullback(values.len(), operands, Box::new(pullback));
         values.iter().zip(first..).map(|(&value, slot)| Reverse { value, slot }).collect()
     }

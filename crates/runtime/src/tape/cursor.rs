@@ -1,6 +1,6 @@
 //! The write end of the tape that is recording on this thread: the hottest code in the runtime.
 
-use super::{CONSTANT, Edge, Pullback, PullbackCode, Records, Slot};
+use super::{CONSTANT, Code, Edge, Pullback, PullbackCode, Records, Slot};
 use crate::{Reverse, Scalar};
 use std::any::TypeId;
 use std::cell::Cell;
@@ -54,12 +54,21 @@ impl Cursor {
         }
     }
 
+    #[inline(always)]
+    fn copy_from(&self, other: &Cursor) {
+        self.next.set(other.next.get());
+        self.end.set(other.end.get());
+        self.origin.set(other.origin.get());
+        self.records.set(other.records.get());
+        self.mode.set(other.mode.get());
+    }
+
     /// Points at the spare room of `records`.
     #[inline(always)]
     fn aim<Inner>(&self, records: &mut Records<Inner>) {
         self.next.set(records.slots());
-        self.end.set((records.first_result + records.edges.capacity()).min(Slot::MAX as usize).max(records.slots()));
-        self.origin.set(records.edges.as_mut_ptr().wrapping_sub(records.first_result).cast());
+        self.end.set((records.origin() + records.edges.capacity()).min(records.slot_limit).max(records.slots()));
+        self.origin.set(records.edges.as_mut_ptr().wrapping_sub(records.origin()).cast());
     }
 
     /// Lends out the open records, with the edges written so far. `action` must not record.
@@ -72,7 +81,7 @@ impl Cursor {
         // cursor, and `push` has written every edge below `next`.
         let records: &mut Records<Inner> = unsafe {
             let records: &mut Records<Inner> = &mut *self.records.get().cast();
-            records.edges.set_len(self.next.get() - records.first_result);
+            records.edges.set_len(self.next.get() - records.origin());
             records
         };
         action(records);
@@ -89,11 +98,7 @@ pub(super) fn record<Inner: Scalar, Output>(records: &mut Records<Inner>, body: 
         fn drop(&mut self) {
             with_cursor::<Inner, ()>(|cursor| {
                 cursor.with_records::<Inner>(|_| ());
-                cursor.next.set(self.0.next.get());
-                cursor.end.set(self.0.end.get());
-                cursor.origin.set(self.0.origin.get());
-                cursor.records.set(self.0.records.get());
-                cursor.mode.set(self.0.mode.get());
+                cursor.copy_from(&self.0);
             });
         }
     }
@@ -105,6 +110,34 @@ pub(super) fn record<Inner: Scalar, Output>(records: &mut Records<Inner>, body: 
         Reopen(previous, std::marker::PhantomData)
     });
     body()
+}
+
+/// Runs `body` with no tape of this mode open on this thread.
+#[cfg(feature = "rayon")]
+pub(crate) fn pause<Inner: Scalar, Output>(body: impl FnOnce() -> Output) -> Output {
+    struct Resume<Inner: Scalar>(Cursor, std::marker::PhantomData<Inner>);
+    impl<Inner: Scalar> Drop for Resume<Inner> {
+        fn drop(&mut self) {
+            with_cursor::<Inner, ()>(|cursor| cursor.copy_from(&self.0));
+        }
+    }
+    let _resume: Resume<Inner> = Resume(with_cursor::<Inner, Cursor>(Cursor::clone), std::marker::PhantomData);
+    with_cursor::<Inner, ()>(|cursor| cursor.copy_from(&Cursor::closed()));
+    body()
+}
+
+/// Lends out the records of the tape of this mode that is open on this thread, if one is. `action` must not record.
+#[cfg(feature = "rayon")]
+pub(super) fn with_open_records<Inner: Scalar, Output>(
+    action: impl FnOnce(&mut Records<Inner>) -> Output,
+) -> Option<Output> {
+    let mut output: Option<Output> = None;
+    with_cursor::<Inner, ()>(|cursor| {
+        if cursor.mode.get() == TypeId::of::<Inner>() {
+            cursor.with_records::<Inner>(|records| output = Some(action(records)));
+        }
+    });
+    output
 }
 
 /// Records the edges whose operand is active, and returns the slot of their result.
@@ -175,20 +208,22 @@ pub(crate) fn push_pullback<Inner: Scalar>(
     operands: &[Reverse<Inner>],
     code: PullbackCode<Inner>,
 ) -> Slot {
-    let filler: Edge<Inner> = Edge { result: CONSTANT, operand: CONSTANT, weight: Inner::constant(0.0) };
     let mut first: usize = 0;
-    make_room::<Inner>(count);
     with_cursor::<Inner, ()>(|cursor| {
         cursor.with_records::<Inner>(|records| {
             first = records.slots();
+            if first + count > records.slot_limit {
+                super::tape_is_full();
+            }
             let start: usize = records.operands.len();
             records.operands.extend(operands.iter().map(|operand| operand.slot));
             records.pullbacks.push(Pullback {
                 results: first..first + count,
+                position: records.edges.len(),
                 operands: start..start + operands.len(),
-                code,
+                code: Code::Rule(code),
             });
-            records.edges.resize(records.edges.len() + count, filler);
+            records.skipped += count;
         });
     });
     first as Slot

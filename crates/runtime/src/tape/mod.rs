@@ -1,8 +1,11 @@
 //! The tape: a flat list of edges `adjoint[operand] += weight * adjoint[result]`, applied backwards.
 //!
-//! Slot 0 stands for every constant, the inputs come next, and each later slot is the position of its first edge.
+//! Slot 0 stands for every constant, the inputs come next, and each later slot is the position of its first edge,
+//! plus the slots before it that have no edge here: those of reverse code and of other threads.
 
 pub(crate) mod cursor;
+#[cfg(feature = "rayon")]
+pub(crate) mod fork;
 pub(crate) mod linear;
 mod sweep;
 
@@ -30,27 +33,73 @@ type PullbackCode<Inner> = Box<dyn Fn(&[Inner], &mut [Inner])>;
 /// A record that runs its own reverse code.
 struct Pullback<Inner> {
     results: Range<usize>,
+    /// How many edges come before it.
+    position: usize,
     /// A range of [`Records::operands`].
     operands: Range<usize>,
-    code: PullbackCode<Inner>,
+    code: Code<Inner>,
+}
+
+enum Code<Inner> {
+    Rule(PullbackCode<Inner>),
+    #[cfg(feature = "rayon")]
+    Fork(fork::Fork<Inner>),
 }
 
 /// What a forward pass leaves behind.
 struct Records<Inner> {
     first_result: usize,
+    /// How many slots since then have no edge here.
+    skipped: usize,
+    /// The end of the slots that these records may use.
+    slot_limit: usize,
     edges: Vec<Edge<Inner>>,
     pullbacks: Vec<Pullback<Inner>>,
     operands: Vec<Slot>,
+    #[cfg(feature = "rayon")]
+    role: fork::Role<Inner>,
 }
 
 impl<Inner> Records<Inner> {
+    fn new(first_result: usize) -> Self {
+        Records {
+            first_result,
+            skipped: 0,
+            slot_limit: Slot::MAX as usize,
+            edges: Vec::new(),
+            pullbacks: Vec::new(),
+            operands: Vec::new(),
+            #[cfg(feature = "rayon")]
+            role: fork::Role::default(),
+        }
+    }
+
+    /// Forgets the records, and keeps their memory.
+    #[inline]
+    fn restart(&mut self, first_result: usize) {
+        (self.first_result, self.skipped) = (first_result, 0);
+        self.edges.clear();
+        self.pullbacks.clear();
+        self.operands.clear();
+    }
+
+    /// The slot of an edge that is recorded now, less its position.
+    #[inline(always)]
+    fn origin(&self) -> usize {
+        self.first_result + self.skipped
+    }
+
     #[inline(always)]
     fn slots(&self) -> usize {
-        self.first_result + self.edges.len()
+        self.origin() + self.edges.len()
     }
 
     fn reserve(&mut self, count: usize) {
-        if self.slots() + count > Slot::MAX as usize || self.edges.try_reserve(count.max(256)).is_err() {
+        #[cfg(feature = "rayon")]
+        if self.slots() + count > self.slot_limit {
+            self.claim_block(count);
+        }
+        if self.slots() + count > self.slot_limit || self.edges.try_reserve(count.max(256)).is_err() {
             tape_is_full();
         }
     }
@@ -109,9 +158,7 @@ impl<Inner: Scalar> Tape<Inner> {
             pool.swap_remove(index).downcast().ok()
         };
         Tape(ManuallyDrop::new(POOL.try_with(idle).ok().flatten().unwrap_or_else(|| {
-            let records: Records<Inner> =
-                Records { first_result: 1, edges: Vec::new(), pullbacks: Vec::new(), operands: Vec::new() };
-            Box::new(Storage { records, adjoints: Vec::new(), scratch: Vec::new() })
+            Box::new(Storage { records: Records::new(1), adjoints: Vec::new(), scratch: Vec::new() })
         })))
     }
 
@@ -136,7 +183,7 @@ impl<Inner: Scalar> Tape<Inner> {
     #[inline]
     fn input_slots(&mut self, count: usize) -> Range<Slot> {
         let records: &mut Records<Inner> = &mut self.0.records;
-        assert!(records.edges.is_empty(), "adjoin: a tape's inputs come before what it records");
+        assert!(records.slots() == records.first_result, "adjoin: a tape's inputs come before what it records");
         let start: Slot = records.first_result as Slot;
         let Ok(end) = Slot::try_from(records.first_result.saturating_add(count)) else { tape_is_full() };
         records.first_result = end as usize;
@@ -156,12 +203,12 @@ impl<Inner: Scalar> Tape<Inner> {
     pub fn sweep(&mut self, mut seed: impl FnMut(&mut Seeds<'_, Inner>)) -> &[Inner] {
         seed(&mut self.cleared_seeds());
         let Storage { records, adjoints, scratch } = &mut **self.0;
-        records.sweep::<false>(adjoints, scratch);
+        records.sweep::<false>(adjoints.as_mut_slice(), scratch);
         if self.input_adjoints().iter().fold(false, |found, adjoint| found | adjoint.primal().is_nan()) {
             std::hint::cold_path();
             seed(&mut self.cleared_seeds());
             let Storage { records, adjoints, scratch } = &mut **self.0;
-            records.sweep::<true>(adjoints, scratch);
+            records.sweep::<true>(adjoints.as_mut_slice(), scratch);
         }
         self.input_adjoints()
     }
@@ -208,10 +255,7 @@ impl<Inner: Scalar> Drop for Tape<Inner> {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let mut storage: Box<Storage<Inner>> = unsafe { ManuallyDrop::take(&mut self.0) };
-        storage.records.first_result = 1;
-        storage.records.edges.clear();
-        storage.records.pullbacks.clear();
-        storage.records.operands.clear();
+        storage.records.restart(1);
         storage.adjoints.clear();
         // A thread that is ending has no pool any more, and the storage is freed.
         let _ = POOL.try_with(|pool| {
@@ -229,7 +273,8 @@ impl<Inner: Scalar> Drop for Tape<Inner> {
 fn stray_value() -> ! {
     panic!(
         "adjoin: a differentiated value was used outside its gradient call or on another thread; \
-         keep it inside the call, or pass it through `stop_gradient` first"
+         keep it inside the call, or pass it through `stop_gradient` first. \
+         With the feature `rayon`, derivatives follow parallel iterators and `rayon::join`"
     )
 }
 

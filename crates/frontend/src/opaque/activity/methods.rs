@@ -15,6 +15,9 @@ impl<'ast> Analysis<'ast> {
         let name: String = call.method.to_string();
         let receiver: Value =
             if name == "contains" { self.visit(&call.receiver) } else { self.visit_iterated(&call.receiver) };
+        if let Some(value) = self.visit_parallel(expr, call, &receiver) {
+            return value;
+        }
         let mut value: Value = match Method::of(&name, call.args.len()) {
             Method::Unary => self.visit_unary_method(call, &receiver),
             Method::Combining => self.visit_combining(expr, call, &receiver),
@@ -113,7 +116,12 @@ impl<'ast> Analysis<'ast> {
     }
 
     /// Visits an argument. If it is a closure, its parameters get `given`, and the value is that of a call.
-    fn visit_argument(&mut self, call: &'ast ExprMethodCall, argument: &'ast Expr, given: &[Value]) -> Value {
+    pub(super) fn visit_argument(
+        &mut self,
+        call: &'ast ExprMethodCall,
+        argument: &'ast Expr,
+        given: &[Value],
+    ) -> Value {
         match closure_literal(argument) {
             Some((holder, closure)) => {
                 let source: Source = Source { is_reference: false, ..self.source_of(&call.receiver) };
@@ -124,7 +132,7 @@ impl<'ast> Analysis<'ast> {
     }
 
     /// Makes an argument a twin, or what it returns if it is a closure.
-    fn want_argument(&mut self, argument: &'ast Expr) -> Flow {
+    pub(super) fn want_argument(&mut self, argument: &'ast Expr) -> Flow {
         match closure_literal(argument) {
             Some((holder, closure)) => self.want_results(holder, closure),
             None => self.want(argument, Want::Twin(None)),
@@ -143,7 +151,7 @@ impl<'ast> Analysis<'ast> {
     }
 
     /// Makes a receiver a twin, by converting its value if that is an iterator.
-    fn want_consumed(&mut self, receiver: &'ast Expr) -> Flow {
+    pub(super) fn want_consumed(&mut self, receiver: &'ast Expr) -> Flow {
         if self.value(receiver).is_iterator && !self.source_of(receiver).is_writable {
             self.want(receiver, Want::Twin(None))
         } else {

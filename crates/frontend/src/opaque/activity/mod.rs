@@ -9,6 +9,7 @@ mod closures;
 mod decisions;
 mod expressions;
 mod methods;
+mod parallel;
 mod plan;
 mod variables;
 mod wants;

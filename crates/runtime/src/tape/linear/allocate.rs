@@ -2,7 +2,7 @@
 
 use super::{LinearMap, Output, Port, Program, Register, Step, ZERO, Zeros};
 use crate::kernel::Kept;
-use crate::tape::{CONSTANT, Edge, Pullback, Records, Slot, Tape, stray_value};
+use crate::tape::{CONSTANT, Code, Edge, Pullback, PullbackCode, Records, Slot, Tape, stray_value};
 use crate::{Reverse, Scalar};
 
 /// Marks a slot that has no register yet, but is the result of the row in the other bits.
@@ -64,9 +64,17 @@ impl<Inner: Scalar> Allocator<'_, Inner> {
         }
     }
 
+    /// Adds edges that lie at consecutive slots.
+    #[inline(always)]
+    fn add_edges(&mut self, first_slot: usize, edges: &[Edge<Inner>]) {
+        for (index, &edge) in edges.iter().enumerate().rev() {
+            self.add(edge, edge.result as usize == first_slot + index);
+        }
+    }
+
     /// Turns reverse code into edges, by one call for each result that is used. Its zeros tell nothing of a pattern.
     #[inline(never)]
-    fn add_pullback(&mut self, pullback: &Pullback<Inner>, operands: &[Slot]) {
+    fn add_pullback(&mut self, pullback: &Pullback<Inner>, code: &PullbackCode<Inner>, operands: &[Slot]) {
         let zero: Inner = Inner::constant(0.0);
         let mut seed: Vec<Inner> = vec![zero; pullback.results.len()];
         let mut row: Vec<Inner> = vec![zero; operands.len()];
@@ -76,7 +84,7 @@ impl<Inner: Scalar> Allocator<'_, Inner> {
             }
             row.fill(zero);
             seed[index] = Inner::constant(1.0);
-            (pullback.code)(&seed, &mut row);
+            code(&seed, &mut row);
             seed[index] = zero;
             let result: Slot = slot as Slot;
             for (&operand, &weight) in operands.iter().zip(&row) {
@@ -116,15 +124,22 @@ impl<Inner: Scalar> Tape<Inner> {
                 allocator.output(row, Port::new(slot as Register, false));
             }
         }
-        let mut pullbacks = records.pullbacks.iter().rev().peekable();
-        for (index, &edge) in records.edges.iter().enumerate().rev() {
-            let slot: usize = records.first_result + index;
-            if edge.result != CONSTANT {
-                allocator.add(edge, edge.result as usize == slot);
-            } else if let Some(pullback) = pullbacks.next_if(|pullback| pullback.results.start == slot) {
-                allocator.add_pullback(pullback, &records.operands[pullback.operands.clone()]);
+        let mut edges: &[Edge<Inner>] = &records.edges;
+        for pullback in records.pullbacks.iter().rev() {
+            allocator.add_edges(pullback.results.end, &edges[pullback.position..]);
+            edges = &edges[..pullback.position];
+            match &pullback.code {
+                Code::Rule(code) => {
+                    allocator.add_pullback(pullback, code, &records.operands[pullback.operands.clone()])
+                }
+                #[cfg(feature = "rayon")]
+                Code::Fork(fork) => {
+                    fork.check_independence();
+                    fork.for_each_block(&mut |first_slot, edges| allocator.add_edges(first_slot, edges));
+                }
             }
         }
+        allocator.add_edges(records.first_result, edges);
         // Only a value from another tape can have a slot that no edge defines.
         if allocator.program.outputs.len() != results.len() {
             stray_value();

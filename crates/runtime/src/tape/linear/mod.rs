@@ -7,7 +7,7 @@ mod allocate;
 mod dependencies;
 mod run;
 
-use super::Tape;
+use super::{Code, Tape};
 use crate::Scalar;
 use crate::kernel::Kept;
 
@@ -102,6 +102,7 @@ impl<Inner> Program<Inner> {
 impl<Inner: Scalar> Tape<Inner> {
     /// Whether one sweep per result is cheaper than a [`LinearMap`].
     pub(crate) fn prefers_sweeps(&self, results: usize) -> bool {
-        results <= 2 + self.0.records.pullbacks.iter().map(|pullback| pullback.results.len()).sum::<usize>()
+        let rules = self.0.records.pullbacks.iter().filter(|pullback| matches!(pullback.code, Code::Rule(_)));
+        results <= 2 + rules.map(|rule| rule.results.len()).sum::<usize>()
     }
 }

@@ -1,0 +1,3 @@
+//! Threads and checkpoints.
+
+mod threads;
