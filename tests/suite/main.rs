@@ -1,5 +1,6 @@
 //! Tests that use `adjoin` as an outside crate does.
 
+mod compile_errors;
 mod differences;
 mod doubt;
 mod higher;

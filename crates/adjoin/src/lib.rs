@@ -43,7 +43,7 @@ pub fn stop_gradient<Value>(value: Value) -> Value {
 /// What generated code names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::{__adjoin_has_answer as has_answer, __adjoin_unmarked as unmarked};
+    pub use crate::{__adjoin_finish as finish, __adjoin_has_answer as has_answer, __adjoin_unmarked as unmarked};
     pub use adjoin_macros::{answered, member};
     pub use adjoin_runtime::*;
 }
@@ -84,3 +84,12 @@ mod checking {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/nan.md")]
 mod nan {}
+
+/// Starts the second stage from this crate, so that its errors show at the user's macro and not at the last mark.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __adjoin_finish {
+    ($($answers:tt)*) => {
+        $crate::__private::answered! { $($answers)* }
+    };
+}

@@ -156,7 +156,7 @@ pub(crate) fn ask(questions: Questions, surroundings: &Surroundings, job: &Job) 
     quote!({
         #(#unlinted #imports)*
         {
-            #Unlinted use #Runtime::{answered as #last #(, unmarked as #questions)*};
+            #Unlinted use #Runtime::{finish as #last #(, unmarked as #questions)*};
             #(#outer)*
             {
                 #(#unlinted #inner)*

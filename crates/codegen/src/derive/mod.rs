@@ -3,15 +3,17 @@
 mod convert;
 mod forward;
 mod gradient;
+mod refusals;
 
 use crate::ask::leave_mark;
 use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter, twin_name};
 use crate::twin::{self, Types};
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
+use adjoin_frontend::opaque::file::{self, Place};
 use adjoin_frontend::opaque::syntax::{mentions, mentions_any};
 use adjoin_frontend::opaque::types::{flow_of, table_leaves};
 use adjoin_frontend::opaque::vocabulary::{TEXT_TYPES, is_in};
-use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings};
+use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings, UnmarkedMethod};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -95,14 +97,14 @@ fn stripped(definition: &DeriveInput, ident: Ident) -> DeriveInput {
     copy
 }
 
-fn surroundings_of(definition: &DeriveInput) -> Surroundings {
-    Surroundings::around(&DeriveInput { attrs: Vec::new(), ..definition.clone() }, Span::call_site())
+fn place_of(definition: &DeriveInput) -> Place {
+    file::locate(&DeriveInput { attrs: Vec::new(), ..definition.clone() }, Span::call_site()).unwrap_or_default()
 }
 
 /// Expands the derive.
 pub(crate) fn explicit(definition: DeriveInput) -> syn::Result<TokenStream> {
-    let surroundings: Surroundings = surroundings_of(&definition);
-    Ok(Derived::new(definition, &surroundings, true)?.print())
+    let place: Place = place_of(&definition);
+    Ok(Derived::new(definition, &place.surroundings, true)?.print(&place.unmarked_methods))
 }
 
 /// Declares what a type without a derive needs. Its surroundings are those in its file, unless they are given.
@@ -112,8 +114,9 @@ pub(crate) fn implied(implied: Implied, surroundings: Option<&Surroundings>) -> 
             Ok(quote!(#Unlinted const _: () = { #Runtime::discrete_type!([] #ident); };))
         }
         Implied::Twin(definition) => {
-            let surroundings: Surroundings = surroundings.cloned().unwrap_or_else(|| surroundings_of(&definition));
-            Ok(Derived::new(definition, &surroundings, false)?.print())
+            let given = |surroundings: &Surroundings| Place { surroundings: surroundings.clone(), ..Place::default() };
+            let place: Place = surroundings.map_or_else(|| place_of(&definition), given);
+            Ok(Derived::new(definition, &place.surroundings, false)?.print(&place.unmarked_methods))
         }
     }
 }
@@ -253,7 +256,8 @@ impl Derived {
         Some(definitions.into_iter().map(implement).collect())
     }
 
-    fn print(&self) -> TokenStream {
+    fn print(&self, unmarked: &[UnmarkedMethod]) -> TokenStream {
+        let refusals: TokenStream = self.refusals(unmarked);
         let mark: TokenStream = leave_mark(&self.plain.vis, &self.plain.ident, &Mark::Type(self.mark.clone()));
         let (twin, forwarded, flags, floatless) =
             (&self.twin, self.forwarded_traits(), self.varied_flags(), self.floatless());
@@ -267,7 +271,7 @@ impl Derived {
         quote! {
             #mark
             #Unlinted #[doc(hidden)] #twin
-            #Unlinted const _: () = { #projection #flags #conversions #forwarded #gradient #floatless };
+            #Unlinted const _: () = { #projection #flags #conversions #forwarded #gradient #floatless #refusals };
         }
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn expand(function: ItemFn, number: u64, surroundings: &Surroundings)
         let message: &str = "adjoin: a method cannot be marked alone: put `#[adjoin::differentiable]` on its `impl`";
         return Err(Error::new_spanned(&function.sig.ident, message));
     }
-    twin::check_parameters(&function.sig, true)?;
+    twin::check_signature(&function.sig, true)?;
     let names: Names = surroundings.names();
     let mut questions: Questions = Questions::new(&names);
     let (signature, body): (Signature, Block) = twin::desugared(&names, &function.sig, &function.block);

@@ -43,7 +43,7 @@ pub(super) fn expand(block: ItemImpl, is_explicit: bool, surroundings: &Surround
     let (mut asked, names): (ItemImpl, Names) = desugared(&block, surroundings.names());
     for member in &mut asked.items {
         if let ImplItem::Fn(method) = member {
-            twin::check_parameters(&method.sig, false)?;
+            twin::check_signature(&method.sig, false)?;
             (method.sig, method.block) = twin::desugared(&names, &method.sig, &method.block);
         }
     }

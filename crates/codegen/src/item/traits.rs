@@ -37,9 +37,16 @@ pub(super) fn expand(mut declared: ItemTrait, surroundings: &Surroundings) -> sy
     if marked.has_object_entry {
         declared.items.push(TraitItem::Verbatim(object::entry_of_trait(&declared)));
     }
+    let refusal: String = format!(
+        "adjoin: this type's `impl {}` is not differentiable: add `#[adjoin::differentiable]` to it",
+        declared.ident
+    );
     let mark: TokenStream = leave_mark(&declared.vis, &declared.ident, &Mark::Trait(marked));
     let declared: TokenStream = plain(declared.into());
-    Ok(quote!(#declared #mark #Unlinted #[doc(hidden)] #twin #conversions))
+    Ok(quote! {
+    #declared #mark #conversions
+    #Unlinted #[doc(hidden)] #[diagnostic::on_unimplemented(message = #refusal, label = "used in marked code")] #twin
+    })
 }
 
 fn twin_method(
@@ -48,7 +55,7 @@ fn twin_method(
     names: &Names,
     surroundings: &Surroundings,
 ) -> syn::Result<TokenStream> {
-    twin::check_parameters(&method.sig, false)?;
+    twin::check_signature(&method.sig, false)?;
     let empty: Block = syn::parse_quote!({});
     let (mut signature, body): (Signature, Block) =
         twin::desugared(names, &method.sig, method.default.as_ref().unwrap_or(&empty));

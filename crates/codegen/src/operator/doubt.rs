@@ -70,6 +70,10 @@ impl Doubted {
                     copied.push(quote!(::core::clone::Clone::clone(&#argument)));
                     continue;
                 }
+                Role::Lent(_) => {
+                    let message: &str = "adjoin: a function with a `&mut` parameter cannot be run again: make the buffer inside a closure";
+                    return quote!(::core::compile_error!(#message));
+                }
                 Role::Varied => quote!(#Runtime::operator::Part(&#argument)),
                 Role::Probed => quote!(#probe.part(&#argument)),
             };

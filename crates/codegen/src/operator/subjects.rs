@@ -100,7 +100,7 @@ pub(super) fn path(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
         _ if type_segment(&named.path).is_some() || named.qself.is_some() => Err(Error::new_spanned(
             named,
             format!(
-                "adjoin: the method `{name}` is not differentiable: derive `Differentiable` for its type, or call it in a closure"
+                "adjoin: the method `{name}` is not differentiable: derive `Differentiable` for its type and mark its `impl`"
             ),
         )),
         _ => Err(Error::new_spanned(
@@ -114,6 +114,15 @@ pub(super) fn path(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
 
 fn marked_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> syn::Result<TokenStream> {
     twin::refuse_unmarked(function.unmarked_callee.as_ref())?;
+    let is_sequence =
+        |ty: &Type| matches!(ty, Type::Array(_)) || matches!(ty, Type::Path(named) if last_name(&named.path) == "Vec");
+    let needs_loss: bool = matches!(call.operator, Operator::Grad | Operator::ValueAndGrad | Operator::GradInto);
+    if needs_loss && function.result().is_none_or(is_sequence) {
+        let name: &Ident = last_name(&named.path);
+        let message: String =
+            format!("adjoin: `{name}` has no gradient, because its result is not one float: use `vjp!` or `jacobian!`");
+        return Err(Error::new_spanned(named, message));
+    }
     if mentions_any(&function.signature, &["Fn", "FnMut", "FnOnce"]) {
         let name: &Ident = last_name(&named.path);
         let message: String = format!(

@@ -25,7 +25,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<T
     let function: ItemFn = syn::parse2(item)
         .map_err(|_| Error::new(Span::call_site(), "adjoin: `#[primitive]` goes on a `fn` that has a body"))?;
     let rule: Rule = syn::parse2(arguments)?;
-    twin::check_parameters(&function.sig, true)?;
+    twin::check_signature(&function.sig, true)?;
     let (signature, body): (&Signature, &Block) = (&function.sig, &function.block);
     let surroundings: Surroundings = Surroundings::around(&quote!(#signature #body), Span::call_site())
         .with(Surroundings::around(&quote!(primitive #rule), Span::call_site()));

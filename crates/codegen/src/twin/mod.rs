@@ -56,8 +56,14 @@ pub(crate) fn check_attributes(attributes: &[Attribute]) -> syn::Result<()> {
         .map_or(Ok(()), |wrong| Err(Error::new_spanned(wrong, "adjoin: expected `#[adjoin(constant)]`")))
 }
 
-/// Checks the attributes on the parameters of a free function or a method.
-pub(crate) fn check_parameters(signature: &Signature, is_free: bool) -> syn::Result<()> {
+/// Checks the signature of a free function or a method.
+pub(crate) fn check_signature(signature: &Signature, is_free: bool) -> syn::Result<()> {
+    if let Some(keyword) = &signature.asyncness {
+        return Err(Error::new_spanned(
+            keyword,
+            "adjoin: an `async` function is not differentiable: leave it unmarked",
+        ));
+    }
     for input in &signature.inputs {
         let (FnArg::Receiver(syn::Receiver { attrs, .. }) | FnArg::Typed(syn::PatType { attrs, .. })) = input;
         check_attributes(attrs)?;
@@ -180,7 +186,7 @@ pub(crate) fn refuse_unmarked(callee: Option<&Ident>) -> syn::Result<()> {
 fn check_unshadowed(name: &Ident) -> TokenStream {
     let (runtime, mut item): (TokenStream, Ident) = (runtime_at(name.span()), name.clone());
     item.set_span(proc_macro2::Span::mixed_site());
-    quote_spanned!(name.span()=> #runtime::bridge::is_item(&#name, &#item);)
+    quote_spanned!(name.span()=> #runtime::bridge::is_item(&#item, &#name);)
 }
 
 /// The body of the twin of an operator's closure, in `mode`, on these arguments.

@@ -1,7 +1,8 @@
 //! Finds a macro's input in its source file, by its words, since parsed text has no line numbers inside a macro.
 
+use super::implied::unmarked_methods;
 use super::marks::has_attribute;
-use super::{Implied, Surroundings, implied_by};
+use super::{Implied, Surroundings, UnmarkedMethod, implied_by};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::cell::RefCell;
@@ -16,6 +17,8 @@ pub struct Place {
     pub surroundings: Surroundings,
     /// What it has to declare for the types beside it.
     pub implied: Vec<Implied>,
+    /// The methods of the `impl` blocks beside it that are not marked.
+    pub unmarked_methods: Rc<[UnmarkedMethod]>,
 }
 
 /// A module, or a block that declares items.
@@ -27,6 +30,7 @@ struct Scope {
     surroundings: Surroundings,
     /// The words of each item that implies something, whether that is a twin, and the text of the type.
     implied: Vec<(String, bool, String)>,
+    unmarked_methods: Rc<[UnmarkedMethod]>,
 }
 
 #[derive(Default)]
@@ -75,6 +79,7 @@ impl Indexer {
             container: None,
             surroundings: outer.in_module(&items, self.is_marked),
             implied: if self.is_marked { Vec::new() } else { self.implied(&items) },
+            unmarked_methods: if self.is_marked { Rc::default() } else { unmarked_methods(&items).into() },
         };
         self.enter(scope, |indexer| items.iter().for_each(|item| indexer.visit_item(item)));
     }
@@ -106,6 +111,8 @@ impl Visit<'_> for Indexer {
             container: Some(self.current),
             surroundings: self.scopes[self.current].surroundings.in_block(&items, false),
             implied: self.implied(&items),
+            // The items of a marked function are marked with it, and whether it is cannot be told here.
+            unmarked_methods: Rc::default(),
         };
         self.enter(scope, |indexer| visit::visit_block(indexer, block));
     }
@@ -143,6 +150,7 @@ pub fn locate(syntax: &impl ToTokens, span: Span) -> Option<Place> {
     let mut places = scopes.iter().zip(own_counts).filter(|(_, count)| *count > 0).map(|(scope, _)| Place {
         surroundings: scope.surroundings.relevant_to(syntax),
         implied: scope.implied.iter().filter_map(implied).collect(),
+        unmarked_methods: scope.unmarked_methods.clone(),
     });
     let place: Place = places.next()?;
     places.all(|other| other == place).then_some(place)

@@ -85,3 +85,36 @@ pub fn implied_by<'ast>(items: &[&'ast Item], is_marked: bool) -> Vec<(Implied, 
     }
     implied
 }
+
+/// A function of an inherent `impl` that is not marked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnmarkedMethod {
+    /// The name of its type.
+    pub owner: String,
+    /// Its own name.
+    pub name: String,
+    /// Whether it takes `self`.
+    pub has_receiver: bool,
+    /// How many other parameters it has.
+    pub arity: usize,
+}
+
+/// The unmarked methods among the items, except those whose type has another of the same name.
+pub(super) fn unmarked_methods(items: &[&Item]) -> Vec<UnmarkedMethod> {
+    let mut found: BTreeMap<(String, String), Option<UnmarkedMethod>> = BTreeMap::new();
+    for item in items {
+        let Item::Impl(block @ ItemImpl { trait_: None, .. }) = item else { continue };
+        let Type::Path(owner) = &*block.self_ty else { continue };
+        for member in &block.items {
+            let ImplItem::Fn(method) = member else { continue };
+            let (owner, name): (String, String) = (last_name(&owner.path).to_string(), method.sig.ident.to_string());
+            let (has_receiver, arity): (bool, usize) =
+                (method.sig.receiver().is_some(), parameters(&method.sig).count());
+            let is_unmarked: bool = block.attrs.iter().chain(&method.attrs).all(super::marks::is_inert);
+            let unmarked =
+                is_unmarked.then(|| UnmarkedMethod { owner: owner.clone(), name: name.clone(), has_receiver, arity });
+            found.entry((owner, name)).and_modify(|repeated| *repeated = None).or_insert(unmarked);
+        }
+    }
+    found.into_values().flatten().collect()
+}

@@ -202,3 +202,10 @@ pub(super) fn derives_differentiable(attributes: &[Attribute]) -> bool {
 pub fn is_constant(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| is_own_attribute(attribute) && mentions_any(attribute, &["constant"]))
 }
+
+/// Whether the attribute is sure to be no macro, which could mark its item.
+pub(super) fn is_inert(attribute: &Attribute) -> bool {
+    ["doc", "inline", "allow", "expect", "must_use", "cold", "track_caller"]
+        .iter()
+        .any(|name| attribute.path().is_ident(name))
+}

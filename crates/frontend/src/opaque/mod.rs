@@ -23,7 +23,7 @@ pub mod types;
 pub mod vocabulary;
 
 pub use flow::Flow;
-pub use implied::{Implied, implied_by};
+pub use implied::{Implied, UnmarkedMethod, implied_by};
 pub use marks::{Mark, MarkedFunction, MarkedTrait, MarkedType, has_attribute, is_constant, is_own_attribute};
 pub use names::{Meaning, Names, TypeMeaning};
 pub use operator::{Operator, Subject};

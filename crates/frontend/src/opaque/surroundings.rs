@@ -4,7 +4,7 @@
 //! kept as text, because tokens do not outlive one expansion. Without them, rustc is asked, and an alias stays opaque.
 
 use super::implied::{Implied, attributes, definition, implied_by, is_surely_underived};
-use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute};
+use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute, is_inert};
 use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions};
 use super::vocabulary::{self as words, is_in};
 use super::{Names, Outcome};
@@ -197,13 +197,6 @@ impl Surroundings {
     pub fn around(syntax: &impl ToTokens, span: Span) -> Surroundings {
         super::file::locate(syntax, span).map(|place| place.surroundings).unwrap_or_default()
     }
-}
-
-/// Whether the attribute is sure to be no macro, which could mark its item.
-fn is_inert(attribute: &syn::Attribute) -> bool {
-    ["doc", "inline", "allow", "expect", "must_use", "cold", "track_caller"]
-        .iter()
-        .any(|name| attribute.path().is_ident(name))
 }
 
 fn type_name(item: &Item) -> Option<&Ident> {

@@ -152,8 +152,9 @@ impl<Used> Erase for Used {
 )]
 pub trait IsItem<Item> {}
 
+#[diagnostic::do_not_recommend]
 impl<Item> IsItem<Item> for Item {}
 
 /// Compiles only if a name means the same with and without the variables in scope.
 #[inline(always)]
-pub fn is_item<Item>(_: &impl IsItem<Item>, _: &Item) {}
+pub fn is_item<Item>(_: &Item, _: &impl IsItem<Item>) {}

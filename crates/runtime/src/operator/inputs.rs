@@ -75,6 +75,7 @@ macro_rules! tuple {
         tuple!(@inputs [$($part)*] Self, |this| this);
     };
     (@inputs [$($part:ident)*] $gathered:ty, |$this:ident| $value:expr) => {
+        #[diagnostic::do_not_recommend]
         impl<$($part),*> Inputs for ($($part,)*) {
             type Gathered = $gathered;
 

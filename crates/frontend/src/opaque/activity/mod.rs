@@ -93,9 +93,6 @@ struct Analysis<'ast> {
 /// # Errors
 /// If the function has something that cannot be differentiated.
 pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing], body: &Block) -> syn::Result<Plan> {
-    if let Some(asyncness) = &signature.asyncness {
-        return Err(Error::new_spanned(asyncness, "adjoin: an `async` function is not differentiable"));
-    }
     Analysis::run(names, None, &signature.output, |analysis| {
         let mut passings = passings.iter();
         for input in &signature.inputs {

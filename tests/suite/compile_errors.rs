@@ -1,0 +1,6 @@
+//! Each message that adjoin gives at compile time.
+
+#[test]
+fn each_names_its_cause_and_cure() {
+    trybuild::TestCases::new().compile_fail("tests/errors/*.rs");
+}
