@@ -67,8 +67,8 @@ fn explain(out: &mut dyn Write, subject: Subject) -> Result<(), Box<dyn Error>> 
         Err(obstacle) => return Ok(write_obstacle(out, &obstacle)?),
     };
     writeln!(out, "## generated Rust\n\n{}", prettyplease::unparse(&syn::parse_file(&compiled.text())?))?;
-    for (line, refusal) in &compiled.refusals {
-        writeln!(out, "The loop at line {line} is not in lanes: {refusal}.\n")?;
+    for (line, account) in compiled.loops() {
+        writeln!(out, "The loop at line {line}: {account}.\n")?;
     }
     Ok(())
 }

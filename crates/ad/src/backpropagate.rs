@@ -194,7 +194,7 @@ impl Transform {
         self.in_lanes |= matches!(statement.op, Op::For(Loop { lanes: Some(_), .. }));
         let body: Block = match sum {
             Some(sum) => self.eager(builder, statement, &sum, surroundings.1),
-            None if statement.op == Op::While => self.counted(builder, statement),
+            None if matches!(statement.op, Op::While(_)) => self.counted(builder, statement),
             None => {
                 let resumed: Vec<Block> =
                     statement.blocks.iter_mut().map(|block| self.deferred(builder, block)).collect();

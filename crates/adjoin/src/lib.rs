@@ -19,7 +19,7 @@ mod special;
 pub use adjoin_formula::{Formula, FormulaError};
 pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, primitive, value_and_grad, vjp};
 pub use adjoin_macros::{assert_grad, check_grad, locate_nan, time_grad};
-pub use adjoin_macros::{hessian, hvp, jacobian, jvp, sparse_hessian, sparse_jacobian};
+pub use adjoin_macros::{hessian, hvp, jacobian, jvp, report, sparse_hessian, sparse_jacobian};
 pub use adjoin_runtime::check::{Component, GradientCheck, Timing, Verdict};
 pub use adjoin_runtime::locate::{Culprit, Sweep};
 pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};

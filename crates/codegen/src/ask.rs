@@ -17,7 +17,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Generics, ItemFn, ItemImpl, LitBool, LitInt, Path, Token, TraitItemFn, Visibility};
+use syn::{ExprPath, Generics, ItemFn, ItemImpl, LitBool, LitInt, Path, Token, TraitItemFn, Visibility};
 
 /// What to print once the answers are in.
 pub(crate) enum Job {
@@ -29,6 +29,8 @@ pub(crate) enum Job {
     DefaultBody(Generics, TraitItemFn),
     /// An operator on this subject.
     Operator(Operator, TokenStream),
+    /// The report on this function.
+    Report(ExprPath),
 }
 
 impl ToTokens for Job {
@@ -37,6 +39,7 @@ impl ToTokens for Job {
             Job::Function(number, function) => quote!(#number #function),
             Job::Impl(is_explicit, block) => quote!(#is_explicit #block),
             Job::DefaultBody(generics, method) => quote!(trait #generics #method),
+            Job::Report(named) => quote!(? #named),
             Job::Operator(operator, subject) => {
                 let name: Ident = format_ident!("{}", operator.name());
                 quote!(#name #subject)
@@ -53,6 +56,8 @@ impl Parse for Job {
             Job::Impl(is_explicit.value, input.parse()?)
         } else if input.parse::<Option<Token![trait]>>()?.is_some() {
             Job::DefaultBody(input.parse()?, input.parse()?)
+        } else if input.parse::<Option<Token![?]>>()?.is_some() {
+            Job::Report(input.parse()?)
         } else {
             let name: Ident = input.parse()?;
             let operator: Operator =

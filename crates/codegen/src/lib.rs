@@ -9,6 +9,7 @@ mod item;
 pub mod kernel;
 mod operator;
 mod primitive;
+mod report;
 mod spelling;
 mod twin;
 
@@ -53,6 +54,11 @@ pub fn operator(operator: Operator, subject: TokenStream) -> TokenStream {
     expand(TokenStream::new(), || operator::ask(operator, subject))
 }
 
+/// Expands `report!`.
+pub fn report(function: TokenStream) -> TokenStream {
+    expand(TokenStream::new(), || syn::parse2(function).map(report::ask_about))
+}
+
 /// Expands the second stage of any macro.
 pub fn answered(input: TokenStream) -> TokenStream {
     expand(TokenStream::new(), || {
@@ -66,6 +72,7 @@ pub fn answered(input: TokenStream) -> TokenStream {
             Job::DefaultBody(generics, method) => {
                 Ok(item::traits::print_body(&generics, &method, names, &surroundings))
             }
+            Job::Report(named) => report::print(named, &names),
             Job::Operator(operator, subject) => operator::print(operator, subject, names),
         }
     })

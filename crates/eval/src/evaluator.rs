@@ -198,7 +198,7 @@ impl<'a> Evaluator<'a> {
             (Op::For(options), [Value::Scalar(Literal::Int(count, ty)), .., body]) => {
                 self.count(options, *count, *ty, body)
             }
-            (Op::While, [body]) => self.repeat(body),
+            (Op::While(_), [body]) => self.repeat(body),
             _ => Err(wrong_operands(op, operands)),
         }
     }

@@ -114,7 +114,7 @@ impl Reader<'_> {
         let bodies: Vec<TermId> = operands.split_off(operands.len().saturating_sub(block_operands(op)));
         let args: Vec<Atom> = operands.into_iter().map(|operand| self.atom(operand)).collect();
         let index: Option<Type> = args.first().filter(|_| matches!(op, Op::For(_))).map(|count| self.type_of(*count));
-        let result: Type = if op == Op::While { Type::BOOL } else { Type::UNIT };
+        let result: Type = if matches!(op, Op::While(_)) { Type::BOOL } else { Type::UNIT };
         let blocks: Vec<Block> = bodies.into_iter().map(|body| self.inner_block(body, index, result)).collect();
         Statement { var, op, args, blocks }
     }

@@ -64,8 +64,8 @@ pub enum Op {
     /// `(count)` and a block that takes the index, from `0..count`. A second operand bounds how many iterations
     /// may run side by side.
     For(Loop),
-    /// A block, which runs again for as long as it gives true.
-    While,
+    /// A block, which runs again for as long as it gives true. It has the line of the user's source, or 0.
+    While(u32),
     /// A block that runs once. In a loop that runs in lanes, the lanes take turns at it, in the loop's order.
     Serial,
     /// A block, as a value that captures its environment.
@@ -96,7 +96,7 @@ impl Op {
 
     /// Whether this runs its block any number of times.
     pub fn is_loop(self) -> bool {
-        matches!(self, Self::For(_) | Self::While)
+        matches!(self, Self::For(_) | Self::While(_))
     }
 }
 

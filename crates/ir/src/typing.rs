@@ -18,7 +18,7 @@ impl Op {
     pub fn block_count(self) -> usize {
         match self {
             Self::If => 2,
-            Self::For(_) | Self::While | Self::Serial | Self::Closure => 1,
+            Self::For(_) | Self::While(_) | Self::Serial | Self::Closure => 1,
             _ => 0,
         }
     }
@@ -40,7 +40,7 @@ impl Op {
             Self::Opaque(_) | Self::Allocate | Self::Zeros | Self::Call | Self::Pop => None,
             Self::Check | Self::Put | Self::Accumulate | Self::Push => Some(Type::UNIT),
             Self::Grow | Self::Swap | Self::Store | Self::AccumulateAt => Some(Type::UNIT),
-            Self::If | Self::For(_) | Self::While | Self::Serial => Some(Type::UNIT),
+            Self::If | Self::For(_) | Self::While(_) | Self::Serial => Some(Type::UNIT),
         }
     }
 }

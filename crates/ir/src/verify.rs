@@ -112,7 +112,7 @@ impl Verifier<'_> {
         match op {
             Op::Closure => true,
             Op::For(_) => formals == operands[..1] && result == Type::UNIT,
-            Op::While => formals.is_empty() && result == Type::BOOL,
+            Op::While(_) => formals.is_empty() && result == Type::BOOL,
             _ => formals.is_empty() && result == Type::UNIT,
         }
     }
@@ -151,7 +151,7 @@ fn takes(op: Op, operands: &[Type]) -> bool {
         (Op::AccumulateAt, [Array(Kind::Float), Type::INDEX, Type::FLOAT]) => true,
 
         (Op::For(_), [Value(Kind::Int(_))] | [Value(Kind::Int(_)), Value(Kind::Int(_))])
-        | (Op::While | Op::Serial | Op::Closure | Op::Pop, []) => true,
+        | (Op::While(_) | Op::Serial | Op::Closure | Op::Pop, []) => true,
         (Op::Call, [Function, ..]) | (Op::Push, _) => true,
         _ => false,
     }

@@ -48,6 +48,13 @@ pub fn value_and_grad(subject: TokenStream) -> TokenStream {
     codegen::operator(Operator::ValueAndGrad, subject.into()).into()
 }
 
+/// `report!(f)` is a `&str` about a marked function or an inherent method: whether it is a kernel, and for each loop its
+/// line, whether it runs in lanes or why not, and the bytes that it records per iteration.
+#[proc_macro]
+pub fn report(function: TokenStream) -> TokenStream {
+    codegen::report(function.into()).into()
+}
+
 /// `grad_into!(f)(args, &mut gradient)` overwrites `gradient`, reusing its memory, and is the value.
 #[proc_macro]
 pub fn grad_into(subject: TokenStream) -> TokenStream {

@@ -26,7 +26,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-fn bytes_allocated_by(work: impl FnOnce() -> f64) -> usize {
+pub fn bytes_allocated_by(work: impl FnOnce() -> f64) -> usize {
     let before = ALLOCATED.get();
     assert!(work().is_finite());
     ALLOCATED.get() - before

@@ -1,5 +1,6 @@
 //! Kernels against their own twins, at lengths on both sides of every vector's width.
 
+mod entries;
 mod memory;
 mod shapes;
 

@@ -23,7 +23,7 @@ fn count(statement: &Statement) -> f64 {
 /// The time of a statement on scalars, given that of its blocks.
 pub fn scalar(statement: &Statement, inside: f64) -> f64 {
     match statement.op {
-        Op::For(_) | Op::While => count(statement) * (inside + 1.0),
+        Op::For(_) | Op::While(_) => count(statement) * (inside + 1.0),
         Op::If | Op::Serial => 1.0 + 0.7 * inside,
         Op::Float(primitive) if primitive.is_cheap() => 1.0,
         Op::Float(primitive) if primitive.is_elementary() => 24.0,
@@ -67,7 +67,7 @@ impl Estimate<'_> {
             {
                 count(statement) * TRANSPOSE
             }
-            Op::For(_) | Op::While if statement.args.first().is_none_or(differs) => {
+            Op::For(_) | Op::While(_) if statement.args.first().is_none_or(differs) => {
                 count(statement) * (1.25 * inside + 0.25)
             }
             Op::For(_) => count(statement) * (inside + 1.0 / self.batch),

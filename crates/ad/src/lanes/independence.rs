@@ -14,6 +14,8 @@ pub enum Refusal {
     SharedElement,
     /// A `Vec` changes its length or is moved.
     MovedArray,
+    /// It is a `while` or a `loop`, or can be left early.
+    Uncounted,
     /// It would be slower than one iteration at a time, with any inner loop in lanes.
     Slower,
 }
@@ -24,6 +26,7 @@ impl fmt::Display for Refusal {
             Self::CarriedVariable => "a variable is carried from one iteration to the next",
             Self::SharedElement => "an iteration may touch an element that another writes",
             Self::MovedArray => "a `Vec` grows or is moved",
+            Self::Uncounted => "its count is not known when it starts",
             Self::Slower => "it is faster one iteration at a time",
         })
     }

@@ -17,11 +17,11 @@ pub use spread::{Spread, Spreads};
 
 use crate::optimize::dead;
 use crate::{Activity, Options};
-use adjoin_ir::{Block, Builder, Loop, Op, Statement, Vars, Width};
+use adjoin_ir::{Block, Builder, Loop, Op, Statement, Var, Vars, Width};
 
-/// Marks the loops to run in lanes, and gives the line of each other loop with the reason.
-pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars, options: Options) -> Vec<(u32, Refusal)> {
-    let mut refusals: Vec<(u32, Refusal)> = Vec::new();
+/// Marks the loops to run in lanes, and gives the name of each other loop with the reason.
+pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars, options: Options) -> Vec<(Var, Refusal)> {
+    let mut refusals: Vec<(Var, Refusal)> = Vec::new();
     plan_block(function, activity, vars, options, &mut refusals);
     refusals
 }
@@ -37,7 +37,7 @@ fn plan_block(
     activity: &Activity,
     vars: &mut Vars,
     options: Options,
-    refusals: &mut Vec<(u32, Refusal)>,
+    refusals: &mut Vec<(Var, Refusal)>,
 ) -> f64 {
     let mut time: f64 = 0.0;
     for mut statement in std::mem::take(&mut block.statements) {
@@ -54,7 +54,8 @@ fn plan_block(
                 time += side_by_side;
                 continue;
             }
-            (Some(outcome), Op::For(how)) => refusals.push((how.line, outcome.err().unwrap_or(Refusal::Slower))),
+            (Some(outcome), _) => refusals.push((statement.var, outcome.err().unwrap_or(Refusal::Slower))),
+            (_, Op::While(_)) => refusals.push((statement.var, Refusal::Uncounted)),
             _ => {}
         }
         block.statements.push(statement);

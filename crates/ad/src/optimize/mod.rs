@@ -26,13 +26,13 @@ use std::collections::{BTreeSet, HashMap};
 /// reach the end of that in practice.
 const ROUNDS: usize = 4;
 
-/// Tidies a function and marks the loops that run in lanes. Also says, by line, why each other loop does not.
+/// Tidies a function and marks the loops that run in lanes. Also says why each other loop does not.
 pub fn optimize(
     mut function: Block,
     active: &[Var],
     vars: &mut Vars,
     options: Options,
-) -> (Block, Vec<(u32, Refusal)>) {
+) -> (Block, Vec<(Var, Refusal)>) {
     crate::check(&function, vars);
     swaps::rename(&mut function);
     reductions::recognize(&mut function, vars);
@@ -48,7 +48,7 @@ pub fn optimize(
         simplify(&mut function, vars, Restructure::Freely);
     }
     let activity: Activity = Activity::of(&function, active, vars);
-    let refusals: Vec<(u32, Refusal)> =
+    let refusals: Vec<(Var, Refusal)> =
         if options.lanes { lanes::plan(&mut function, &activity, vars, options) } else { Vec::new() };
     crate::check(&function, vars);
     (function, refusals)

@@ -1,8 +1,8 @@
 //! Puts a function's kernel in front of its twin.
 
-use crate::kernel::{Caller, Compiled};
+use crate::kernel::{Caller, Compiled, report};
 use crate::spelling::{Runtime, hidden, mode_parameter};
-use adjoin_frontend::kernel::{Source, lower_function};
+use adjoin_frontend::kernel::{Obstacle, Source, lower_function};
 use adjoin_frontend::opaque::types::{is_varied, parameters};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -15,10 +15,16 @@ pub(crate) struct FastPath {
 }
 
 impl FastPath {
-    /// `None` if the function is no kernel.
-    pub(crate) fn of(source: &Source, owner: Option<&ItemImpl>, signature: &Signature, body: &Block) -> Option<Self> {
-        let kernel: Compiled = Compiled::of(|| lower_function(source, owner, signature, body)).ok()?;
-        Some(Self { kernel, name: format_ident!("__kernel_{}", signature.ident) })
+    /// The fast path, if the function is a kernel, and the text that `report!` gives.
+    pub(crate) fn of(
+        source: &Source,
+        owner: Option<&ItemImpl>,
+        signature: &Signature,
+        body: &Block,
+    ) -> (Option<Self>, String) {
+        let kernel: Result<Compiled, Obstacle> = Compiled::of(|| lower_function(source, owner, signature, body));
+        let text: String = report(&signature.ident, body, kernel.as_ref());
+        (kernel.ok().map(|kernel| Self { kernel, name: format_ident!("__kernel_{}", signature.ident) }), text)
     }
 
     /// Whether a twin gains by calling it.

@@ -100,9 +100,9 @@ pub(crate) fn print(
     } else {
         twin::function(&names, surroundings, &function.sig, &function.block, &mark.passings())
     };
-    let fast_path: Option<FastPath> =
-        FastPath::of(&Source::around(&function.clone().into()), None, &function.sig, &function.block)
-            .filter(|fast_path| fast_path.beats_tape() || mark.has_gradient_entry());
+    let (fast_path, report): (Option<FastPath>, String) =
+        FastPath::of(&Source::around(&function.clone().into()), None, &function.sig, &function.block);
+    let fast_path: Option<FastPath> = fast_path.filter(|fast_path| fast_path.beats_tape() || mark.has_gradient_entry());
     fast_path
         .iter()
         .filter(|fast_path| fast_path.beats_tape())
@@ -113,7 +113,9 @@ pub(crate) fn print(
     let attributes: TokenStream = twin::attributes(&function.attrs);
     let entry: Option<TokenStream> =
         mark.has_gradient_entry().then(|| gradient_entry(&mark, &names, fast_path.as_ref()));
-    let companion: TokenStream = companion_definition(number, &names, quote!(#attributes pub #signature #body #entry));
+    let members: TokenStream =
+        quote!(pub const REPORT: &'static str = #report; #attributes pub #signature #body #entry);
+    let companion: TokenStream = companion_definition(number, &names, members);
     Ok(quote!(#kernel #companion))
 }
 

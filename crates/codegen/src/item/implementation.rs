@@ -105,14 +105,18 @@ pub(crate) fn print(
         match member {
             ImplItem::Fn(method) => {
                 let (mut signature, mut body) = twin::function(&names, surroundings, &method.sig, &method.block, &[]);
-                if let Some(path) =
-                    FastPath::of(&source, Some(original), &method.sig, &method.block).filter(FastPath::beats_tape)
-                {
+                let (path, report) = FastPath::of(&source, Some(original), &method.sig, &method.block);
+                let report: Option<TokenStream> = original.trait_.is_none().then(|| {
+                    let name: syn::Ident = crate::report::constant_of(&method.sig.ident);
+                    let attributes = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+                    quote!(#(#attributes)* pub const #name: &'static str = #report;)
+                });
+                if let Some(path) = path.filter(FastPath::beats_tape) {
                     path.precede(&mut signature, &mut body);
                     kernels.extend(path.module());
                 }
                 let (attributes, visibility) = (twin::attributes(&method.attrs), &method.vis);
-                *member = ImplItem::Verbatim(quote!(#attributes #visibility #signature #body));
+                *member = ImplItem::Verbatim(quote!(#report #attributes #visibility #signature #body));
             }
             ImplItem::Type(associated) => types.visit_impl_item_type_mut(associated),
             // A constant stays plain, and is lifted where it is used.

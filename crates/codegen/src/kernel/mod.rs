@@ -6,13 +6,15 @@ mod access;
 mod entry;
 mod module;
 mod print;
+mod report;
 mod switches;
 mod work;
 
 pub use access::Caller;
+pub use report::report;
 
 use adjoin_ad::{Activity, Options, Refusal};
-use adjoin_frontend::kernel::{Input, Kernel, Obstacle, Root};
+use adjoin_frontend::kernel::{Argument, Input, Kernel, Obstacle, Origin, Root};
 use adjoin_ir::{Block, Kind, Op, Type, Var, Vars, box_assigned};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -36,8 +38,8 @@ pub struct Compiled {
     optimized: Block,
     /// Both sweeps, in record form.
     records: Block,
-    /// The line of each loop that is not in lanes, and why not.
-    pub refusals: Vec<(u32, Refusal)>,
+    /// Each loop that is not in lanes, and why not.
+    refusals: Vec<(Var, Refusal)>,
 }
 
 impl Compiled {
@@ -61,7 +63,7 @@ impl Compiled {
             return Err(obstacle("a differentiated value where a constant is wanted"));
         }
 
-        let refusals: Vec<(u32, Refusal)>;
+        let refusals: Vec<(Var, Refusal)>;
         (function, refusals) = adjoin_ad::optimize(function, &active, &mut vars, options);
         function.formals.clear();
         let read: BTreeSet<Var> = function.free_variables();
@@ -84,6 +86,31 @@ impl Compiled {
             _ => {}
         });
         !self.adjoints.is_empty() && operations >= FEWEST_OPERATIONS
+    }
+
+    /// Whether a run that fails means that the function panics.
+    pub fn fails_only_by_panic(&self) -> bool {
+        true
+    }
+
+    fn is_of_parameter(&self, origin: &Origin, position: usize) -> bool {
+        matches!(self.roots[origin.root], Root::Parameter(own) if own == position)
+    }
+
+    /// Whether an entry names the parameter at this position.
+    pub fn reads_parameter(&self, position: usize) -> bool {
+        let passed =
+            self.roots.iter().flat_map(|root| if let Root::Call(_, arguments) = root { &arguments[..] } else { &[] });
+        let passed = passed.filter_map(|argument| match argument {
+            Argument::Copied(origin) | Argument::Borrowed(origin) => Some(origin),
+            Argument::Literal(_) => None,
+        });
+        self.inputs.iter().map(|input| &input.origin).chain(passed).any(|origin| self.is_of_parameter(origin, position))
+    }
+
+    /// Whether some part of the parameter at this position has an adjoint.
+    pub fn varies_parameter(&self, position: usize) -> bool {
+        self.adjoints.iter().any(|(input, _)| self.is_of_parameter(&input.origin, position))
     }
 
     /// The floats among the parameters that have no adjoint, because they are marked constant.

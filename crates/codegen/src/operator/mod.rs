@@ -2,6 +2,7 @@
 
 mod call;
 mod doubt;
+mod site;
 mod subjects;
 
 pub(crate) use subjects::skeleton;

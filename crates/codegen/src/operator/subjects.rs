@@ -1,6 +1,7 @@
 //! An operator's closure for each kind of subject: a marked function, a method, or a closure.
 
 use super::call::{Call, Role, twin_arguments};
+use super::site::Site;
 use crate::item::function::companion;
 use crate::spelling::{Runtime, hidden};
 use crate::twin::{self, Types};
@@ -140,8 +141,11 @@ fn marked_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> 
         plain = outer.twin_function(&named.path, function);
     }
     let extra: Option<Ident> = call.extra().map(|(name, _)| name);
-    let body: TokenStream = through_entry(call, function, &arguments)
-        .unwrap_or_else(|| drive_function(call, function, &named.path, &arguments, extra.as_ref()));
+    let body: TokenStream = through_entry(call, function, &arguments).unwrap_or_else(|| {
+        let taped: TokenStream = drive_function(call, function, &named.path, &arguments, extra.as_ref());
+        let site: Option<Site> = Site::of_function(call, named, function);
+        site.and_then(|site| site.gradient(call, &roles(call, function, &arguments), &plain, &taped)).unwrap_or(taped)
+    });
     Ok(wrapped(call, &arguments, &types, Some(plain), body))
 }
 
@@ -241,8 +245,16 @@ pub(super) fn closure(call: &Call, closure: &ExprClosure, written: &ExprClosure)
     let given: Vec<TokenStream> = twin_arguments(&roles, &twins);
     let bodies = call.modes.iter().map(|mode| twin::closure(call.names, mode, call.outer.as_ref(), closure, &given));
     let bodies: Vec<TokenStream> = bodies.collect::<syn::Result<_>>()?;
-    let body: TokenStream = call.drive(&roles, &twins, &bodies, call.extra().map(|(name, _)| name).as_ref());
+    let drive =
+        |bodies: &[TokenStream]| call.drive(&roles, &twins, bodies, call.extra().map(|(name, _)| name).as_ref());
     let plain: ExprClosure = ExprClosure { capture: None, ..written.clone() };
+    let body: TokenStream = match Site::of_closure(call, written) {
+        Some(site) => site.gradient(call, &roles, &quote!((#plain)), &drive(&bodies)).unwrap_or_else(|| {
+            let entries = call.modes.iter().map(|mode| site.before_twin(mode, &twins));
+            drive(&entries.zip(&bodies).map(|(entry, body)| quote!({ #entry #body })).collect::<Vec<TokenStream>>())
+        }),
+        None => drive(&bodies),
+    };
     let wrapped: TokenStream = wrapped(call, &arguments, &types, call.outer.is_none().then(|| quote!((#plain))), body);
     let capture: &Option<syn::Token![move]> = &closure.capture;
     Ok(quote!(#capture #wrapped))

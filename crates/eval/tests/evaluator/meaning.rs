@@ -22,7 +22,7 @@ fn builtin(op: Op, operands: &[Value]) -> String {
 }
 
 fn forever(sketch: &Sketch, effect: TermId) -> TermId {
-    sketch.op(Op::While, &[sketch.lambda(&[], sketch.then(effect, sketch.add(Term::Literal(Literal::Bool(true)))))])
+    sketch.op(Op::While(0), &[sketch.lambda(&[], sketch.then(effect, sketch.add(Term::Literal(Literal::Bool(true)))))])
 }
 
 /// `let f = (); set f = |n| body(f, n); f(start)`

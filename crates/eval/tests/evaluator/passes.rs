@@ -126,7 +126,7 @@ impl Generator {
         let count = sketch.set(turns, sketch.op(Op::Int(IntOp::Add), &[sketch.read(turns), sketch.index(1)]));
         let goes_on = sketch.op(Op::Compare(Comparison::Less), &[sketch.read(turns), sketch.index(2)]);
         let body = sketch.lambda(&[], sketch.then(effect, sketch.then(count, goes_on)));
-        sketch.bind(&[(turns, sketch.index(0))], sketch.op(Op::While, &[body]))
+        sketch.bind(&[(turns, sketch.index(0))], sketch.op(Op::While(0), &[body]))
     }
 
     fn scope(&mut self, depth: u32, body: fn(&mut Self, u32) -> TermId) -> TermId {

@@ -130,8 +130,8 @@ fn the_verifier_names_each_fault() {
     let operands = fault_of(&|builder| _ = builder.emit(Type::FLOAT, sine, &[Atom::index(1)]));
     assert_eq!(one_line(&operands.to_string()), "`sin` does not take (usize) in { let %1 = sin(1); }");
     assert_eq!(fault_of(&|builder| builder.effect(sine, &[Atom::float(1.0)])).fault, Fault::Result(sine, Type::UNIT));
-    let endless = fault_of(&|builder| _ = builder.nest(Type::UNIT, Op::While, &[], vec![Block::default()]));
-    assert_eq!(endless.fault, Fault::Blocks(Op::While));
+    let endless = fault_of(&|builder| _ = builder.nest(Type::UNIT, Op::While(0), &[], vec![Block::default()]));
+    assert_eq!(endless.fault, Fault::Blocks(Op::While(0)));
 }
 
 #[test]

@@ -192,7 +192,7 @@ impl<'a> Lowerer<'a> {
         let body: TermId = self.emit.preceded(index, counter, region.body);
         let has_any: Scalar = self.emit.compare(Comparison::Less, Scalar::index(0), count);
         self.when(has_any, &mut |this| {
-            this.emit.repeat(Op::While, &[], Vec::new(), body);
+            this.emit.repeat(Op::While(line), &[], Vec::new(), body);
             Ok(())
         })?;
         self.continue_unless(region.exits);
@@ -201,11 +201,12 @@ impl<'a> Lowerer<'a> {
 
     /// Runs `body` until it takes an exit.
     pub fn repeat_forever(&mut self, body: Arm<'_, 'a, ()>) -> Lowered<Value> {
+        let line: u32 = self.line;
         let mut goes_on = |this: &mut Self, exits: &BTreeSet<usize>| {
             Some(this.has_left(exits).map_or(Scalar::bool(true), |has_left| this.emit.not(has_left)))
         };
         let region: Region = self.region(body, &mut goes_on)?;
-        self.emit.repeat(Op::While, &[], Vec::new(), region.body);
+        self.emit.repeat(Op::While(line), &[], Vec::new(), region.body);
         self.taken_exits.extend(region.exits);
         Err(Stop::Diverged)
     }
@@ -249,6 +250,7 @@ impl<'a> Lowerer<'a> {
 
     /// `while`, or `loop` if there is no condition.
     pub fn open_loop(&mut self, label: Option<&Label>, condition: Option<&Expr>, body: &syn::Block) -> Lowered<Value> {
+        self.note_line(body.brace_token.span.open());
         self.with_exit(&mut |this, on_break| {
             this.repeat_forever(&mut |this| {
                 this.iteration(label, on_break, &mut |this| {

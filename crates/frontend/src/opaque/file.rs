@@ -50,7 +50,7 @@ fn push_words(tokens: TokenStream, words: &mut String) {
     }
 }
 
-fn words_of<'ast, Syntax: ToTokens + 'ast>(pieces: impl IntoIterator<Item = &'ast Syntax>) -> String {
+pub(crate) fn words_of<'ast, Syntax: ToTokens + 'ast>(pieces: impl IntoIterator<Item = &'ast Syntax>) -> String {
     let mut words: String = String::from(" ");
     pieces.into_iter().for_each(|piece| push_words(piece.to_token_stream(), &mut words));
     words
@@ -122,15 +122,10 @@ fn scopes_of_file(span: Span) -> Option<Rc<[Scope]>> {
     thread_local! {
         static LAST: RefCell<Option<(String, Rc<[Scope]>)>> = const { RefCell::new(None) };
     }
-    let text: String =
-        std::fs::read_to_string(span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?).ok()?;
-    LAST.with_borrow_mut(|last| {
-        if last.as_ref().is_none_or(|(indexed, _)| *indexed != text) {
-            let mut indexer: Indexer = Indexer::default();
-            indexer.module(&syn::parse_file(&text).ok()?.items, &Surroundings::default());
-            *last = Some((text, indexer.scopes.into()));
-        }
-        last.as_ref().map(|(_, scopes)| scopes.clone())
+    crate::file::indexed(span, &LAST, |file| {
+        let mut indexer: Indexer = Indexer::default();
+        indexer.module(&file.items, &Surroundings::default());
+        indexer.scopes.into()
     })
 }
 

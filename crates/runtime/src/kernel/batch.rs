@@ -15,7 +15,7 @@ pub struct Batches<Vector> {
 }
 
 impl<Vector: Lanes> Batches<Vector> {
-    inlined! {
+    inlined!(
         /// For `count` iterations, of which at most `most` may run together.
         pub fn new(count: usize, most: usize) -> Self {
             // A power of two spares a division.
@@ -41,224 +41,131 @@ impl<Vector: Lanes> Batches<Vector> {
         pub fn at(self, base: usize) -> Batch<Vector> {
             Batch::first(self.size.min(self.count - base))
         }
-    }
+    );
 }
 
 /// The lanes that are switched on: those that have an iteration, and took the branches that lead here.
 /// At least one is. The others compute garbage, which must not reach memory or a sum.
 #[derive(Clone, Copy)]
 pub struct Batch<Vector: Lanes> {
-    bits: u64,
+    pub(super) bits: u64,
     mask: Vector::Mask,
     /// Whether it is known at compile time that every lane is on.
-    is_whole: bool,
+    pub(super) is_whole: bool,
 }
 
 impl<Vector: Lanes> Batch<Vector> {
     const ALL: u64 = u64::MAX >> (64 - Vector::WIDTH);
 
-    inlined! {
-            /// Every lane.
-            pub fn whole() -> Self {
-                Self { bits: Self::ALL, mask: Vector::mask_from_bits(Self::ALL), is_whole: true }
-            }
+    inlined!(
+        /// Every lane.
+        pub fn whole() -> Self {
+            Self { bits: Self::ALL, mask: Vector::mask_from_bits(Self::ALL), is_whole: true }
+        }
 
-            /// The first `count` lanes, which are at least one and at most all.
-            fn first(count: usize) -> Self {
-                if const { Vector::WIDTH == 1 } {
-                    return Self::whole();
-                }
-                let bits: u64 = Self::ALL >> (Vector::WIDTH - count);
-                Self { bits, mask: Vector::mask_from_bits(bits), is_whole: false }
+        /// The first `count` lanes, which are at least one and at most all.
+        fn first(count: usize) -> Self {
+            if const { Vector::WIDTH == 1 } {
+                return Self::whole();
             }
+            let bits: u64 = Self::ALL >> (Vector::WIDTH - count);
+            Self { bits, mask: Vector::mask_from_bits(bits), is_whole: false }
+        }
 
-            /// The lanes in which a condition holds too, if there are any.
-            pub fn and(self, condition: Vector::Mask) -> Option<Self> {
-                let mask: Vector::Mask = self.mask & condition;
-                let bits: u64 = Vector::mask_bits(mask);
-                if bits == 0 { None } else { Some(Self { bits, mask, is_whole: Vector::WIDTH == 1 }) }
+        /// The lanes in which a condition holds too, if there are any.
+        pub fn and(self, condition: Vector::Mask) -> Option<Self> {
+            let mask: Vector::Mask = self.mask & condition;
+            let bits: u64 = Vector::mask_bits(mask);
+            if bits == 0 { None } else { Some(Self { bits, mask, is_whole: Vector::WIDTH == 1 }) }
+        }
+
+        /// Fails the kernel unless the condition holds in every lane that is on.
+        pub fn check(self, condition: Vector::Mask) -> Result<(), Halt> {
+            check(!(self.mask & !condition).any())
+        }
+
+        /// Fails the kernel unless `index < len` in every lane that is on.
+        pub fn check_below(self, index: Stride, len: usize) -> Result<(), Halt> {
+            if index.is_below(len, Vector::WIDTH) {
+                return Ok(());
             }
+            check(index.compare_each(Stride::fixed(len), Ordering::is_lt, Vector::WIDTH) & self.bits == self.bits)
+        }
 
-            /// Fails the kernel unless the condition holds in every lane that is on.
-            pub fn check(self, condition: Vector::Mask) -> Result<(), Halt> {
-                check(!(self.mask & !condition).any())
-            }
+        /// The lanes that are on, in order.
+        fn lanes(self) -> impl DoubleEndedIterator<Item = usize> {
+            SetBits(self.bits)
+        }
 
-            /// Fails the kernel unless `index < len` in every lane that is on.
-            pub fn check_below(self, index: Stride, len: usize) -> Result<(), Halt> {
-                if index.is_below(len, Vector::WIDTH) {
-                    return Ok(());
-                }
-                check(index.compare_each(Stride::fixed(len), Ordering::is_lt, Vector::WIDTH) & self.bits == self.bits)
-            }
-
-            /// The lanes that are on, in order.
-            fn lanes(self) -> impl DoubleEndedIterator<Item = usize> {
-                SetBits(self.bits)
-            }
-
-            /// The lane itself if it is on, and otherwise one that is.
+        /// The lane itself if it is on, and otherwise one that is.
         pub fn stand_in(self, lane: usize) -> usize {
             if self.bits >> lane & 1 == 1 { lane } else { self.bits.trailing_zeros() as usize }
         }
 
         /// Calls `turn` with each lane that is on, first to last or the other way round.
-            pub fn in_turn(self, is_reversed: bool, mut turn: impl FnMut(usize)) {
-                if is_reversed {
-                    for lane in self.lanes().rev() {
-     turn(lane);
-    }
-                } else if self.bits == Self::ALL {
-                    for lane in 0..Vector::WIDTH {
-                        turn(lane);
-                    }
-                } else {
-                    for lane in self.lanes() {
-     turn(lane);
-    }
+        pub fn in_turn(self, is_reversed: bool, mut turn: impl FnMut(usize)) {
+            if is_reversed {
+                for lane in self.lanes().rev() {
+                    turn(lane);
                 }
-            }
-
-            /// `new` in the lanes that are on, and `old` in the others.
-            pub fn blend<Of: Kind<Vector>>(self, new: Of::Many, old: Of::Many) -> Of::Many {
-                if self.is_whole { new } else { Of::select(self.mask, new, old) }
-            }
-
-            /// The terms of the lanes that are on, and in the others what adds nothing.
-            pub fn terms(self, terms: Vector) -> Vector {
-                if self.is_whole { terms } else { Vector::select(self.mask, terms, Vector::constant(-0.0)) }
-            }
-
-            /// Calls `one` for each lane that is on.
-            pub fn gather<Of: Kind<Vector>>(self, one: impl Fn(usize) -> Of::One) -> Of::Many {
-                if self.bits == Self::ALL {
-                    return Of::from_fn(one);
+            } else if self.bits == Self::ALL {
+                for lane in 0..Vector::WIDTH {
+                    turn(lane);
                 }
-                let mut many: Of::Many = Of::idle();
+            } else {
                 for lane in self.lanes() {
-                    Of::set_lane(&mut many, lane, one(lane));
+                    turn(lane);
                 }
-                many
             }
+        }
 
-            /// The greatest of the lanes' counts.
-            pub fn most(self, count: impl Fn(usize) -> usize) -> usize {
-                self.lanes().map(count).max().unwrap_or(0)
+        /// `new` in the lanes that are on, and `old` in the others.
+        pub fn blend<Of: Kind<Vector>>(self, new: Of::Many, old: Of::Many) -> Of::Many {
+            if self.is_whole { new } else { Of::select(self.mask, new, old) }
+        }
+
+        /// The terms of the lanes that are on, and in the others what adds nothing.
+        pub fn terms(self, terms: Vector) -> Vector {
+            if self.is_whole { terms } else { Vector::select(self.mask, terms, Vector::constant(-0.0)) }
+        }
+
+        /// Calls `one` for each lane that is on.
+        pub fn gather<Of: Kind<Vector>>(self, one: impl Fn(usize) -> Of::One) -> Of::Many {
+            if self.bits == Self::ALL {
+                return Of::from_fn(one);
             }
+            let mut many: Of::Many = Of::idle();
+            for lane in self.lanes() {
+                Of::set_lane(&mut many, lane, one(lane));
+            }
+            many
+        }
 
-            /// The counts of an inner loop.
+        /// The greatest of the lanes' counts.
+        pub fn most(self, count: impl Fn(usize) -> usize) -> usize {
+            self.lanes().map(count).max().unwrap_or(0)
+        }
+
+        /// The counts of an inner loop.
         pub fn counts(self, count: impl Copy + Fn(usize) -> usize) -> Counts<Vector> {
-            let each: Vector = Vector::from_fn(#[inline(always)] |lane| Real::constant(count(lane) as f64));
+            let each: Vector = Vector::from_fn(
+                #[inline(always)]
+                |lane| Real::constant(count(lane) as f64),
+            );
             Counts { batch: self, each, most: self.most(count) }
         }
 
         /// The length that the rows of all the lanes share.
-            pub fn common(self, len: impl Fn(usize) -> usize) -> Result<usize, Halt> {
-                let first: usize = len(self.bits.trailing_zeros() as usize);
-                let is_common: bool = if self.bits == Self::ALL {
-                    (0..Vector::WIDTH).fold(true, |all, lane| all & (len(lane) == first))
-                } else {
-                    self.lanes().all(|lane| len(lane) == first)
-                };
-                if is_common { Ok(first) } else { Err(Halt::NeedsOneLane) }
-            }
-
-            /// Whether every lane can be moved at once, as one vector, between the slice from `index` on and a register.
-            fn spans(index: Stride, len: usize) -> bool {
-                index.step == 1 && index.is_below(len, Vector::WIDTH)
-            }
-
-            /// Whether the lanes that are on can, as a vector that the end of the slice cuts short.
-            fn overhangs(self, index: Stride, len: usize) -> bool {
-                index.step == 1 && index.base < len && len - index.base < Vector::WIDTH && self.bits >> (len - index.base) == 0
-            }
-
-            /// Reads an element for each lane. `many` reads the first few of a slice, and `one` converts an element.
-            pub fn read<Element: Copy>(
-                self,
-                slice: &[Element],
-                index: Stride,
-                many: impl Fn(&[Element]) -> Vector,
-                one: impl Fn(Element) -> Vector::Scalar,
-            ) -> Vector {
-                if Self::spans(index, slice.len()) {
-                    // SAFETY: every lane's index is in bounds.
-                    return many(unsafe { slice.get_unchecked(index.base..index.base + Vector::WIDTH) });
-                }
-                if self.overhangs(index, slice.len()) {
-                    return many(&slice[index.base..]);
-                }
-                if index.step != 1 && index.is_below(slice.len(), Vector::WIDTH) {
-                    // SAFETY: as above.
-                    return Vector::from_fn(#[inline(always)] |lane| one(unsafe { *slice.get_unchecked(index.at(lane)) }));
-                }
-                self.read_apart(slice, index, one)
-            }
-
-            /// The elements of an array at an index for each lane.
-            pub fn load(self, array: &[Vector::Scalar], index: Stride) -> Vector {
-                self.read(array, index, #[inline(always)] |run| Vector::load(run), #[inline(always)] |scalar| scalar)
-            }
-
-            /// Replaces the element at each lane's index, all of which differ, by what `update` makes of it.
-            pub fn update(self, array: &mut [Vector::Scalar], index: Stride, update: impl Fn(Vector) -> Vector) {
-                let run: &mut [Vector::Scalar] = if Self::spans(index, array.len()) {
-                    // SAFETY: every lane's index is in bounds.
-                    let run: &mut [Vector::Scalar] = unsafe { array.get_unchecked_mut(index.base..index.base + Vector::WIDTH) };
-                    let old: Vector = Vector::load(run);
-                    return self.blend::<super::Floats>(update(old), old).store(run);
-                } else if self.overhangs(index, array.len()) {
-                    &mut array[index.base..]
-                } else {
-                    return self.write_apart(array, index, update(self.read_apart(array, index, |scalar| scalar)));
-                };
-                let old: Vector = Vector::load(run);
-                self.blend::<super::Floats>(update(old), old).store(run);
-            }
-
-            /// Adds each lane's term to the element at its index, where the step may be zero.
-            pub fn add_at(self, array: &mut [Vector::Scalar], index: Stride, terms: Vector) {
-                if index.step == 1 {
-                    self.update(array, index, #[inline(always)] |old| old + terms);
-                } else {
-                    self.scatter(array, #[inline(always)] |lane| index.at(lane), terms);
-                }
-            }
-
-            /// Adds each lane's term to the element at its index. The indices may coincide.
-            pub fn scatter(self, array: &mut [Vector::Scalar], index: impl Fn(usize) -> usize, terms: Vector) {
-                self.in_turn(false, #[inline(always)] |lane| {
-                    let element: &mut Vector::Scalar = &mut array[index(lane)];
-                    *element = *element + terms.lane(lane);
-                });
-            }
-
-            fn read_apart<Element: Copy>(self, slice: &[Element], index: Stride, one: impl Fn(Element) -> Vector::Scalar) -> Vector {
-                let mut lanes: Vector = Vector::constant(1.0);
-                read_each(self.bits, slice, index, one, &mut lanes);
-                lanes
-            }
-
-            fn write_apart(self, array: &mut [Vector::Scalar], index: Stride, lanes: Vector) {
-                write_each(self.bits, array, index, &lanes);
-            }
+        pub fn common(self, len: impl Fn(usize) -> usize) -> Result<usize, Halt> {
+            let first: usize = len(self.bits.trailing_zeros() as usize);
+            let is_common: bool = if self.bits == Self::ALL {
+                (0..Vector::WIDTH).fold(true, |all, lane| all & (len(lane) == first))
+            } else {
+                self.lanes().all(|lane| len(lane) == first)
+            };
+            if is_common { Ok(first) } else { Err(Halt::NeedsOneLane) }
         }
-}
-
-#[inline(never)]
-fn read_each<Vector: Lanes, Element: Copy>(
-    bits: u64,
-    slice: &[Element],
-    index: Stride,
-    one: impl Fn(Element) -> Vector::Scalar,
-    lanes: &mut Vector,
-) {
-    SetBits(bits).for_each(|lane| lanes.set_lane(lane, one(slice[index.at(lane)])));
-}
-
-#[inline(never)]
-fn write_each<Vector: Lanes>(bits: u64, array: &mut [Vector::Scalar], index: Stride, lanes: &Vector) {
-    SetBits(bits).for_each(|lane| array[index.at(lane)] = lanes.lane(lane));
+    );
 }
 
 /// How often each lane of a batch runs an inner loop.
@@ -272,7 +179,7 @@ pub struct Counts<Vector: Lanes> {
 }
 
 impl<Vector: Lanes> Counts<Vector> {
-    inlined! {
+    inlined!(
         /// The lanes that have an iteration with this index, which is below the greatest count.
         pub fn beyond(self, index: usize) -> Batch<Vector> {
             if const { Vector::WIDTH == 1 } {
@@ -281,10 +188,11 @@ impl<Vector: Lanes> Counts<Vector> {
             let mask: Vector::Mask = self.batch.mask & Vector::constant(index as i64 as f64).less(self.each);
             Batch { bits: Vector::mask_bits(mask), mask, is_whole: false }
         }
-    }
+    );
 }
 
-struct SetBits(u64);
+/// The positions of the bits that are set.
+pub(super) struct SetBits(pub(super) u64);
 
 impl Iterator for SetBits {
     type Item = usize;

@@ -62,7 +62,7 @@ impl<Number: Scalar> Room<Number> {
 }
 
 impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<Len, RANK> {
-    inlined! {
+    inlined!(
         /// The extents of a table.
         pub fn new(fixed: [Option<usize>; RANK], len: Len) -> Self {
             Self { fixed, len }
@@ -130,7 +130,7 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
         fn row_lens(self, level: usize) -> impl Iterator<Item = usize> {
             self.indices(level).map(move |row| (self.len)(level, row))
         }
-    }
+    );
 
     /// Notes where the rows of a level start, and gives the number of their entries.
     fn measure(self, level: usize, is_active: bool, starts: &mut Vec<Vec<usize>>) -> usize {

@@ -38,7 +38,7 @@ impl<Vector: Lanes> Kind<Vector> for Floats {
     type One = Vector::Scalar;
     type Many = Vector;
 
-    inlined! {
+    inlined!(
         fn idle() -> Vector {
             Vector::constant(1.0)
         }
@@ -57,14 +57,14 @@ impl<Vector: Lanes> Kind<Vector> for Floats {
         fn select(mask: Vector::Mask, chosen: Vector, otherwise: Vector) -> Vector {
             Real::select(mask, chosen, otherwise)
         }
-    }
+    );
 }
 
 impl<Vector: Lanes> Kind<Vector> for Bools {
     type One = bool;
     type Many = Vector::Mask;
 
-    inlined! {
+    inlined!(
         fn idle() -> Vector::Mask {
             Vector::mask_from_bits(0)
         }
@@ -87,14 +87,14 @@ impl<Vector: Lanes> Kind<Vector> for Bools {
         fn select(mask: Vector::Mask, chosen: Vector::Mask, otherwise: Vector::Mask) -> Vector::Mask {
             mask & chosen | !mask & otherwise
         }
-    }
+    );
 }
 
 impl<Vector: Lanes, Int: Copy + Default> Kind<Vector> for Ints<Int> {
     type One = Int;
     type Many = [Int; MOST_LANES];
 
-    inlined! {
+    inlined!(
         fn idle() -> Self::Many {
             const { assert!(Vector::WIDTH <= MOST_LANES) };
             [Int::default(); MOST_LANES]
@@ -117,7 +117,10 @@ impl<Vector: Lanes, Int: Copy + Default> Kind<Vector> for Ints<Int> {
         }
         fn select(mask: Vector::Mask, chosen: Self::Many, otherwise: Self::Many) -> Self::Many {
             let bits: u64 = Vector::mask_bits(mask);
-            <Self as Kind<Vector>>::from_fn(#[inline(always)] |lane| if bits >> lane & 1 == 1 { chosen[lane] } else { otherwise[lane] })
+            <Self as Kind<Vector>>::from_fn(
+                #[inline(always)]
+                |lane| if bits >> lane & 1 == 1 { chosen[lane] } else { otherwise[lane] },
+            )
         }
-    }
+    );
 }

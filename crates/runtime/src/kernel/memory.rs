@@ -1,12 +1,12 @@
 //! The arrays and the records of a kernel, in memory that is kept from one call to the next.
 
+use super::MOST_LANES;
+use crate::Dual;
 use std::any::Any;
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 
 const CACHE_LINE: usize = 64;
-/// The elements to spare after an array: a vector's worth.
-const PADDING: usize = 8;
 
 thread_local! {
     static SPARE: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
@@ -104,7 +104,10 @@ pub struct Array<'a, Element> {
 }
 
 impl<'a, Element: Copy> Array<'a, Element> {
-    inlined! {
+    /// The elements to spare after an array of scalars: the widest vector's worth.
+    const PADDING: usize = if size_of::<Element>() <= size_of::<Dual<f64>>() { MOST_LANES } else { 0 };
+
+    inlined!(
         /// An empty array.
         pub fn new(buffer: &'a mut Buffer<Element>) -> Self {
             let (elements, room): (*mut Element, usize) = Self::usable(buffer);
@@ -114,7 +117,7 @@ impl<'a, Element: Copy> Array<'a, Element> {
         /// `len` elements as an earlier array left them. New room is filled with `filler`.
         pub fn stale(buffer: &'a mut Buffer<Element>, len: usize, filler: Element) -> Self {
             let mut array: Self = Self::new(buffer);
-            array.reserve(len.saturating_add(PADDING), filler);
+            array.reserve(len.saturating_add(Self::PADDING), filler);
             array.len = len;
             array
         }
@@ -142,7 +145,7 @@ impl<'a, Element: Copy> Array<'a, Element> {
         pub fn grow(&mut self, len: usize, zero: Element) {
             let kept: usize = self.len;
             if kept < len {
-                self.reserve(len.saturating_add(PADDING), zero);
+                self.reserve(len.saturating_add(Self::PADDING), zero);
                 self.len = len;
                 for element in &mut self[kept..] {
                     *element = zero;
@@ -171,7 +174,8 @@ impl<'a, Element: Copy> Array<'a, Element> {
             self.reserve(self.len + elements.len(), first);
             // SAFETY: the range is within `room`, and the buffer, which is borrowed exclusively, has not been touched
             // since the pointer was taken.
-            unsafe { std::slice::from_raw_parts_mut(self.elements.add(self.len), elements.len()) }.copy_from_slice(elements);
+            unsafe { std::slice::from_raw_parts_mut(self.elements.add(self.len), elements.len()) }
+                .copy_from_slice(elements);
             self.len += elements.len();
         }
 
@@ -186,7 +190,7 @@ impl<'a, Element: Copy> Array<'a, Element> {
         pub fn pop<const COUNT: usize>(&mut self) -> [Element; COUNT] {
             *self.pop_many(COUNT).first_chunk().expect("it has this length")
         }
-    }
+    );
 }
 
 impl<Element> Deref for Array<'_, Element> {

@@ -10,6 +10,7 @@ macro_rules! inlined {
     )*};
 }
 
+mod access;
 mod batch;
 mod extents;
 mod gate;
@@ -103,7 +104,7 @@ impl<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usize> Job
 {
     type Output = Result<Number, Halt>;
 
-    inlined! {
+    inlined!(
         fn run<Target: Isa>(self) -> Self::Output {
             let Self(kernel, adjoints, _) = self;
             if const { Work::HAS_LANES && Target::Wide::<Number>::WIDTH == 1 } {
@@ -113,10 +114,10 @@ impl<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usize> Job
             let value: Number = kernel.run::<Target::Narrow<Number>, Target::Wide<Number>, false>(borrowed)?;
             if are_finite::<Target::Narrow<Number>>(adjoints) { Ok(value) } else { Err(Halt::NeedsOneLane) }
         }
-    }
+    );
 }
 
-inlined! {
+inlined!(
     fn are_finite<Vector: Lanes>(adjoints: &[&mut [Vector::Scalar]]) -> bool {
         let zero: Vector = Vector::constant(0.0);
         let mut sums: [Vector; 4] = [zero; 4];
@@ -154,7 +155,10 @@ inlined! {
         if const { Vector::Scalar::DEPTH == 0 } {
             return value;
         }
-        Vector::from_fn(#[inline(always)] |lane| Real::constant(value.lane(lane).primal()))
+        Vector::from_fn(
+            #[inline(always)]
+            |lane| Real::constant(value.lane(lane).primal()),
+        )
     }
 
     /// Fails the kernel unless the condition holds.
@@ -165,7 +169,7 @@ inlined! {
         std::hint::cold_path();
         Err(Halt::Panics)
     }
-}
+);
 
 /// For a kernel that failed although the user's function did not panic.
 #[cold]
@@ -173,3 +177,11 @@ inlined! {
 pub fn disagree() -> ! {
     panic!("adjoin: the gradient's run of this function panics, but a plain call does not; is it deterministic?")
 }
+
+/// Gives `report!` an answer for a function that has none of its own.
+pub trait Unreported {
+    /// The answer.
+    const REPORT: &str = "This is a primitive: its rule gives its derivative.\n";
+}
+
+impl<Companion> Unreported for Companion {}

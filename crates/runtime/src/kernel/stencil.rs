@@ -24,7 +24,7 @@ impl<Vector: Lanes, const SPAN: usize, const BACKWARDS: bool> Stencil<Vector, SP
     /// The offset whose elements no later batch adds to.
     const FINAL: usize = if BACKWARDS { SPAN - 1 } else { 0 };
 
-    inlined! {
+    inlined!(
         /// Adds `terms[offset]` to the elements from `base + offset` on, for the next whole batch.
         pub fn add(&mut self, array: &mut [Vector::Scalar], base: usize, terms: [Vector; SPAN]) {
             let mut add_at = |offset: usize, sum: Vector| {
@@ -37,7 +37,12 @@ impl<Vector: Lanes, const SPAN: usize, const BACKWARDS: bool> Stencil<Vector, SP
             for (offset, &new) in terms.iter().enumerate() {
                 if offset != Self::FINAL {
                     let (old, distance): (Vector, usize) = (self.terms[offset], offset.abs_diff(Self::FINAL));
-                    sum = sum + if BACKWARDS { window(new, old, distance) } else { window(old, new, Vector::WIDTH - distance) };
+                    sum = sum
+                        + if BACKWARDS {
+                            window(new, old, distance)
+                        } else {
+                            window(old, new, Vector::WIDTH - distance)
+                        };
                 }
             }
             Batch::<Vector>::whole().add_at(array, Stride { base: base.wrapping_add(Self::FINAL), step: 1 }, sum);
@@ -55,15 +60,18 @@ impl<Vector: Lanes, const SPAN: usize, const BACKWARDS: bool> Stencil<Vector, SP
                 }
             }
         }
-    }
+    );
 }
 
-inlined! {
+inlined!(
     /// The lanes of `low` followed by those of `high`, from `start` on.
     fn window<Vector: Lanes>(low: Vector, high: Vector, start: usize) -> Vector {
-        Vector::from_fn(#[inline(always)] |lane| match (start + lane).checked_sub(Vector::WIDTH) {
-            None => low.lane(start + lane),
-            Some(lane) => high.lane(lane),
-        })
+        Vector::from_fn(
+            #[inline(always)]
+            |lane| match (start + lane).checked_sub(Vector::WIDTH) {
+                None => low.lane(start + lane),
+                Some(lane) => high.lane(lane),
+            },
+        )
     }
-}
+);

@@ -23,7 +23,7 @@ pub struct Stride {
 
 #[allow(clippy::should_implement_trait)]
 impl Stride {
-    inlined! {
+    inlined!(
         /// The same index in every lane.
         pub fn fixed(base: usize) -> Self {
             Self { base, step: 0 }
@@ -53,18 +53,29 @@ impl Stride {
         /// Whether the first `width` lanes are sure to be below `len`. A constant step leaves one comparison.
         pub(super) fn is_below(self, len: usize, width: usize) -> bool {
             let reach: usize = (self.step as isize).unsigned_abs().saturating_mul(width - 1);
-            if (self.step as isize) < 0 { reach <= self.base && self.base < len } else { self.base < len.saturating_sub(reach) }
+            if (self.step as isize) < 0 {
+                reach <= self.base && self.base < len
+            } else {
+                self.base < len.saturating_sub(reach)
+            }
         }
 
         /// Whether no lane wraps around, and a float holds each exactly.
         fn is_modest<Vector: Lanes>(self) -> bool {
-            let bits: usize = self.base | self.at(Vector::WIDTH - 1) | (self.step as isize).unsigned_abs() << 6 | (self.step as isize).unsigned_abs();
+            let bits: usize = self.base
+                | self.at(Vector::WIDTH - 1)
+                | (self.step as isize).unsigned_abs() << 6
+                | (self.step as isize).unsigned_abs();
             bits.leading_zeros() >= 14
         }
 
         /// Each lane's index as a float.
         pub fn to_float<Vector: Lanes>(self) -> Vector {
-            if self.is_modest::<Vector>() { self.modest_floats() } else { Vector::load_constants(&self.each_as_float()) }
+            if self.is_modest::<Vector>() {
+                self.modest_floats()
+            } else {
+                Vector::load_constants(&self.each_as_float())
+            }
         }
 
         fn modest_floats<Vector: Lanes>(self) -> Vector {
@@ -87,7 +98,7 @@ impl Stride {
                 (false, _) => left.equal(right),
             }
         }
-    }
+    );
 
     #[cold]
     fn each_as_float(self) -> [f64; MOST_LANES] {

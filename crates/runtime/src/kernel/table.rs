@@ -84,28 +84,47 @@ impl<'a, Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> &
     const ACTIVE: bool = Float::ACTIVE || Mode::DEPTH == 0;
     type Mode = Mode;
 
-    inlined! {
+    inlined!(
         fn element(self, indices: [usize; RANK]) -> Mode {
             self.0(indices)[indices[RANK - 1]].scalar()
         }
 
-        fn copy_rows<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, first: impl Fn(usize) -> [usize; RANK], columns: &mut [Vector]) {
+        fn copy_rows<Vector: Lanes<Scalar = Mode::Inner>>(
+            self,
+            batch: Batch<Vector>,
+            first: impl Fn(usize) -> [usize; RANK],
+            columns: &mut [Vector],
+        ) {
             if const { Float::ACTIVE || Vector::WIDTH == 1 } || columns.is_empty() {
                 return gather_rows(self, batch, first, columns);
             }
             let mut rows: [&[f64]; MOST_LANES] = [&[]; MOST_LANES];
             for (lane, row) in rows[..Vector::WIDTH].iter_mut().enumerate() {
                 let indices: [usize; RANK] = first(batch.stand_in(lane));
-                let Some(plain) = Float::as_plain(self.0(indices)) else { return gather_rows(self, batch, first, columns) };
+                let Some(plain) = Float::as_plain(self.0(indices)) else {
+                    return gather_rows(self, batch, first, columns);
+                };
                 *row = &plain[indices[RANK - 1]..];
             }
             transpose(&rows, columns);
         }
 
-        fn along<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, indices: [usize; RANK], last: Stride) -> Vector {
-            batch.read(self.0(indices), last, #[inline(always)] |run| load_run::<Mode, Float, Vector>(run), #[inline(always)] |float| float.scalar().inner())
+        fn along<Vector: Lanes<Scalar = Mode::Inner>>(
+            self,
+            batch: Batch<Vector>,
+            indices: [usize; RANK],
+            last: Stride,
+        ) -> Vector {
+            batch.read(
+                self.0(indices),
+                last,
+                #[inline(always)]
+                |run| load_run::<Mode, Float, Vector>(run),
+                #[inline(always)]
+                |float| float.scalar().inner(),
+            )
         }
-    }
+    );
 }
 
 impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float, const RANK: usize>
@@ -114,41 +133,56 @@ impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float
     const ACTIVE: bool = Float::ACTIVE || Mode::DEPTH == 0;
     type Mode = Mode;
 
-    inlined! {
+    inlined!(
         fn element(self, indices: [usize; RANK]) -> Mode {
             self.0(indices).scalar()
         }
 
-        fn along<Vector: Lanes<Scalar = Mode::Inner>>(self, batch: Batch<Vector>, indices: [usize; RANK], last: Stride) -> Vector {
-            batch.gather::<Floats>(#[inline(always)] |lane| {
-                let mut own: [usize; RANK] = indices;
-                own[RANK - 1] = last.at(lane);
-                self.at(own)
-            })
+        fn along<Vector: Lanes<Scalar = Mode::Inner>>(
+            self,
+            batch: Batch<Vector>,
+            indices: [usize; RANK],
+            last: Stride,
+        ) -> Vector {
+            batch.gather::<Floats>(
+                #[inline(always)]
+                |lane| {
+                    let mut own: [usize; RANK] = indices;
+                    own[RANK - 1] = last.at(lane);
+                    self.at(own)
+                },
+            )
         }
-    }
+    );
 }
 
-inlined! {
+inlined!(
     fn gather_rows<Vector: Lanes, const RANK: usize>(
         table: impl Table<Vector::Scalar, RANK>,
         batch: Batch<Vector>,
         first: impl Fn(usize) -> [usize; RANK],
         columns: &mut [Vector],
     ) {
-        batch.in_turn(false, #[inline(always)] |lane| {
-            let mut indices: [usize; RANK] = first(lane);
-            for column in columns.iter_mut() {
-                column.set_lane(lane, table.at(indices));
-                indices[RANK - 1] += 1;
-            }
-        });
+        batch.in_turn(
+            false,
+            #[inline(always)]
+            |lane| {
+                let mut indices: [usize; RANK] = first(lane);
+                for column in columns.iter_mut() {
+                    column.set_lane(lane, table.at(indices));
+                    indices[RANK - 1] += 1;
+                }
+            },
+        );
     }
 
     fn load_run<Mode: Scalar, Float: Element<Mode>, Vector: Lanes<Scalar = Mode::Inner>>(run: &[Float]) -> Vector {
         match Float::as_plain(run) {
             Some(plain) => Vector::load_constants(plain),
-            None => Vector::from_fn(#[inline(always)] |lane| run[lane.min(run.len() - 1)].scalar().inner()),
+            None => Vector::from_fn(
+                #[inline(always)]
+                |lane| run[lane.min(run.len() - 1)].scalar().inner(),
+            ),
         }
     }
-}
+);

@@ -7,6 +7,7 @@
 //! - `body`, the twin of the function;
 //! - `leave`, which takes the body's result back to the caller's [`Level`].
 
+mod direct;
 mod form;
 mod inputs;
 mod level;
@@ -16,6 +17,7 @@ mod matrices;
 mod padded;
 mod products;
 
+pub use direct::{direct, direct_into};
 pub use form::{Compression, Dense, FewDirections, Form};
 pub use inputs::{Append, Floatless, Inputs, NoPart, Part};
 pub use level::{Level, Point, Top, Within, WithinTwice};

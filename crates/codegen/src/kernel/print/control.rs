@@ -43,12 +43,12 @@ impl Printer<'_> {
                 self.block(&statement.blocks[1]);
                 line!(self, "}}");
             }
-            Op::While if diverges => {
+            Op::While(_) if diverges => {
                 line!(self, "let mut running = Some(batch); while let Some(batch) = running {{");
                 self.under_mask(body);
                 line!(self, "running = batch.and({}); }}", self.many(deciding));
             }
-            Op::While => {
+            Op::While(_) => {
                 line!(self, "loop {{");
                 self.block(body);
                 line!(self, "if !{} {{ break; }} }}", self.one(deciding));
@@ -100,7 +100,7 @@ impl Printer<'_> {
         let mut size: usize = 0;
         body.walk(&mut |statement| {
             size += match statement.op {
-                Op::For(_) | Op::While => SMALL_BODY,
+                Op::For(_) | Op::While(_) => SMALL_BODY,
                 Op::Float(primitive) if primitive.is_elementary() => SMALL_BODY,
                 Op::Int(_) | Op::Compare(_) | Op::Box | Op::Get | Op::Put | Op::Pop => 0,
                 _ => 1,

@@ -125,7 +125,7 @@ impl Printer<'_> {
         }
         match statement.op {
             Op::AccumulateAt if self.stencil_part(statement) => {}
-            Op::For(_) if self.row_copy(statement) => {}
+            Op::For(_) if self.row_copy(statement) || self.fill(statement) => {}
             _ if !statement.blocks.is_empty() => self.control(statement),
             Op::Allocate | Op::Zeros | Op::Grow | Op::Swap => self.storage(statement),
             _ if self.is_across_lanes() => self.across_lanes(statement),

@@ -32,6 +32,18 @@ impl Printer<'_> {
         }
     }
 
+    /// Prints a loop that stores one value in each element as one call, and says whether the statement is one.
+    pub fn fill(&mut self, repetition: &Statement) -> bool {
+        let (body, counter): (&[Statement], Atom) =
+            (&repetition.blocks[0].statements, repetition.blocks[0].formals[0].into());
+        let [store @ Statement { op: Op::Store, args, .. }] = body else { return false };
+        let is_fill: bool = self.lanes.is_none() && args[1] == counter && args[2] != counter;
+        if is_fill {
+            line!(self, "{}[..{}].fill({});", name(store.target()), self.one(repetition.args[0]), self.one(args[2]));
+        }
+        is_fill
+    }
+
     /// An array with any spare room after it, so that its last vector can be moved whole.
     pub fn padded(&self, array: Var) -> String {
         name(array) + if self.buffers.contains_key(&name(array)) { ".padded()[..]" } else { "" }

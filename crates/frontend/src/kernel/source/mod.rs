@@ -22,6 +22,8 @@ const IMPORT_DEPTH: usize = 8;
 /// What one marked item can see.
 pub struct Source<'a> {
     marked: &'a Item,
+    /// Whether what is lowered stands inside that item, which is a function.
+    is_inside: bool,
     file: OnceCell<Option<Items>>,
     alone: OnceCell<Items>,
 }
@@ -29,11 +31,20 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// The surroundings of the item that an attribute was put on. Nothing is read until a kernel needs it.
     pub fn around(marked: &'a Item) -> Self {
-        Self { marked, file: OnceCell::new(), alone: OnceCell::new() }
+        Self { marked, is_inside: false, file: OnceCell::new(), alone: OnceCell::new() }
+    }
+
+    /// The surroundings of an operator's subject in the plain function `host`.
+    pub fn inside(host: &'a Item) -> Self {
+        Self { is_inside: true, ..Self::around(host) }
     }
 
     /// The items that a function can see, and its module among them.
     pub(super) fn locate(&self, name: &Ident, body: &Block) -> (&Items, ModuleId) {
+        let (name, body): (&Ident, &Block) = match self.marked {
+            Item::Fn(host) if self.is_inside => (&host.sig.ident, &host.block),
+            _ => (name, body),
+        };
         let file: &Option<Items> = self.file.get_or_init(|| index_file(name.span()).map(Items::new));
         let in_file = file.as_ref().and_then(|items| Some((items, items.index.home(name, body)?)));
         in_file.unwrap_or_else(|| {

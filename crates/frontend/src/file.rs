@@ -1,0 +1,22 @@
+//! The source file of a macro call.
+
+use proc_macro2::Span;
+use std::cell::RefCell;
+use std::thread::LocalKey;
+
+/// What `index` makes of the file that `span` is in. `last` keeps it, with the text, for the file's other macro calls.
+pub(crate) fn indexed<Index: Clone>(
+    span: Span,
+    last: &'static LocalKey<RefCell<Option<(String, Index)>>>,
+    index: impl FnOnce(&syn::File) -> Index,
+) -> Option<Index> {
+    let text: String =
+        std::fs::read_to_string(span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?).ok()?;
+    last.with_borrow_mut(|last| {
+        if last.as_ref().is_none_or(|(indexed, _)| *indexed != text) {
+            let index: Index = index(&syn::parse_file(&text).ok()?);
+            *last = Some((text, index));
+        }
+        last.as_ref().map(|(_, index)| index.clone())
+    })
+}
