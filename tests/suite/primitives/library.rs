@@ -1,4 +1,4 @@
-use crate::higher::{assert_close, assert_refused};
+use crate::higher::assert_close;
 use adjoin::{digamma, erfc, grad, hessian, lgamma, log_sum_exp, sigmoid, softplus, value_and_grad};
 use std::f64::consts::{FRAC_2_SQRT_PI, PI};
 
@@ -36,11 +36,12 @@ fn functions_of_libm_can_give_pairs() {
     assert_eq!(parts(5.5), (13.5, 7.0));
 }
 
+#[adjoin::differentiable]
 fn erf(x: f64) -> f64 {
-    x.tanh()
+    3.0 * x
 }
 
 #[test]
 fn a_namesake_is_not_taken_for_the_function_of_libm() {
-    assert_refused("`erf` is not differentiable", || grad!(|x: f64| erf(x))(1.0));
+    assert_eq!(grad!(|x: f64| erf(x))(1.0), 3.0);
 }
