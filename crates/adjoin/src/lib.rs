@@ -93,3 +93,6 @@ macro_rules! __adjoin_finish {
         $crate::__private::answered! { $($answers)* }
     };
 }
+
+// The macros read this variable. Naming it here makes Cargo compile marked code again when it changes.
+const _: Option<&str> = option_env!("ADJOIN_DISABLE");
