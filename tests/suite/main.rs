@@ -12,3 +12,4 @@ mod primitives;
 mod programs;
 mod refusals;
 mod scaling;
+mod solvers;

@@ -13,6 +13,8 @@
 
 extern crate self as adjoin;
 
+#[cfg(feature = "argmin")]
+mod problem;
 mod special;
 
 #[cfg(feature = "formula")]
@@ -20,6 +22,8 @@ pub use adjoin_formula::{Formula, FormulaError};
 pub use adjoin_macros::{Differentiable, differentiable, grad, grad_into, primitive, value_and_grad, vjp};
 pub use adjoin_macros::{assert_grad, check_grad, locate_nan, time_grad};
 pub use adjoin_macros::{hessian, hvp, jacobian, jvp, report, sparse_hessian, sparse_jacobian};
+#[cfg(feature = "approx")]
+pub use adjoin_runtime::Approx;
 pub use adjoin_runtime::check::{Component, GradientCheck, Timing, Verdict};
 pub use adjoin_runtime::locate::{Culprit, Sweep};
 pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};
@@ -27,6 +31,8 @@ pub use adjoin_runtime::{Differentiable, Gradient, Linear};
 #[cfg(feature = "libm")]
 pub use libm;
 pub use special::{digamma, erf, erfc, lgamma, log_sum_exp, sigmoid, softplus};
+#[cfg(feature = "argmin")]
+pub use {adjoin_macros::argmin_problem, problem::Problem};
 
 /// Gives its argument back, and makes it a constant for every derivative that is being taken.
 ///
@@ -43,6 +49,8 @@ pub fn stop_gradient<Value>(value: Value) -> Value {
 /// What generated code names. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "argmin")]
+    pub use crate::Problem;
     pub use crate::{__adjoin_finish as finish, __adjoin_has_answer as has_answer, __adjoin_unmarked as unmarked};
     pub use adjoin_macros::{answered, member};
     pub use adjoin_runtime::*;
@@ -96,3 +104,7 @@ macro_rules! __adjoin_finish {
 
 // The macros read this variable. Naming it here makes Cargo compile marked code again when it changes.
 const _: Option<&str> = option_env!("ADJOIN_DISABLE");
+
+#[cfg(all(doctest, feature = "argmin", feature = "approx", feature = "serde"))]
+#[doc = include_str!("../../../docs/solvers.md")]
+mod solvers {}

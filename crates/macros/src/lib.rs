@@ -134,6 +134,12 @@ pub fn locate_nan(subject: TokenStream) -> TokenStream {
     codegen::operator(Operator::LocateNan, subject.into()).into()
 }
 
+/// `argmin_problem!(f)` is a `Problem` for argmin's solvers, with the cost, gradient and Hessian of a function of `&[f64]`.
+#[proc_macro]
+pub fn argmin_problem(subject: TokenStream) -> TokenStream {
+    codegen::operator(Operator::ArgminProblem, subject.into()).into()
+}
+
 /// Marks an item of a marked module or function.
 #[doc(hidden)]
 #[proc_macro_attribute]

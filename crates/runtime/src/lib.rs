@@ -22,4 +22,8 @@ pub use differentiable::{Differentiable, Gradient, Linear};
 pub use lanes::{InstructionSet, Isa, Job, Lanes, Portable, dispatch, dispatch_on};
 pub use matrix::{Detect, Matrix, Pattern, SparseMatrix};
 pub use mode::{Dual, Reverse, Scalar};
+#[cfg(feature = "serde")]
+pub use serde;
 pub use tape::{Seeds, Tape};
+#[cfg(feature = "approx")]
+pub use {approx, differentiable::Approx};

@@ -3,7 +3,7 @@
 #![allow(clippy::float_cmp, reason = "the results are small integers")]
 
 use adjoin_consumer::shapes::{Circle, Figure, Length, Shape};
-use adjoin_consumer::{energy, energy_slope, trace};
+use adjoin_consumer::{energy, energy_slope, growth, reversed, trace};
 use autodiff::{differentiable, grad, Differentiable};
 
 #[derive(Differentiable)]
@@ -42,4 +42,16 @@ fn types_and_traits() {
     assert_eq!(grad!(figure_area)(&Figure::Disc(Circle::new(1.0))).to_flat(), [24.0]);
     let shape: &dyn Shape = &Circle::new(1.0);
     assert_eq!(grad!(|scale: f64| shape.scaled_area(scale))(2.0), 12.0);
+}
+
+#[differentiable]
+fn total_growth(x: &[f64]) -> f64 {
+    x.iter().map(|&x| growth(x)).sum()
+}
+
+#[test]
+fn primitives() {
+    assert_eq!(grad!(total_growth)(&[0.0; 20]), [2.0; 20]);
+    assert_eq!(autodiff::hessian!(growth)(0.0).as_slice(), [4.0]);
+    assert_eq!(grad!(|x: &[f64]| growth(reversed(x)[0]))(&[1.0, 0.0]), [0.0, 2.0]);
 }

@@ -137,9 +137,14 @@ impl Derived {
         let (own_parameters, _, _) = definition.generics.split_for_impl();
         let (plain, of_plain, of_gradient) =
             (self.plain_type(), self.methods(&self.plain.ident, &name), self.methods(&name, &name));
+        let serde: TokenStream = super::serialize::attributes(&definition);
         quote! {
-            #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq)]
-            #definition
+            #Runtime::serializable! {
+                [#serde]
+                #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq)]
+                #definition
+            }
+            #Runtime::comparable! { [#own_parameters] #own_type }
             impl #plain_parameters #Runtime::Differentiable for #plain #bounds {
                 type Gradient = #name<#(#arguments),*>;
                 #of_plain

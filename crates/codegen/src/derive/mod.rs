@@ -4,6 +4,7 @@ mod convert;
 mod forward;
 mod gradient;
 mod refusals;
+mod serialize;
 
 use crate::ask::leave_mark;
 use crate::spelling::{Runtime, Unlinted, hidden, mode_parameter, twin_name};

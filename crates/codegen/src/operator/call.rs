@@ -49,7 +49,7 @@ impl<'names> Call<'names> {
             Hessian | SparseHessian => vec![quote!(#Runtime::Reverse<#reverse>)],
             Jacobian | SparseJacobian => vec![reverse, quote!(#Runtime::operator::FewDirections<#outer_mode>)],
             LocateNan => vec![quote!(#Runtime::locate::Traced)],
-            CheckGrad | AssertGrad | TimeGrad => Vec::new(),
+            CheckGrad | AssertGrad | TimeGrad | ArgminProblem => Vec::new(),
         };
         Call { operator, names, outer, outer_mode, modes, doubted: None }
     }

@@ -31,7 +31,7 @@ fn name_of(pattern: &Pat) -> String {
 impl Doubted {
     /// The subject, if the operator is one of these.
     pub(super) fn of(operator: Operator, subject: &TokenStream, names: &Names) -> syn::Result<Option<Doubted>> {
-        if !operator.examines() || operator == Operator::LocateNan {
+        if !matches!(operator, Operator::CheckGrad | Operator::AssertGrad | Operator::TimeGrad) {
             return Ok(None);
         }
         let (plain, parameters, is_method): (TokenStream, Vec<String>, bool) = match Subject::parse(subject.clone())? {

@@ -8,7 +8,7 @@ mod subjects;
 pub(crate) use subjects::skeleton;
 
 use crate::ask::{self, Job};
-use crate::spelling::Unlinted;
+use crate::spelling::{Runtime, Unlinted};
 use crate::twin::{Outer, Types};
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
 use adjoin_frontend::opaque::questions::Questions;
@@ -46,8 +46,17 @@ pub(crate) fn ask(operator: Operator, subject: TokenStream) -> syn::Result<Token
 pub(crate) fn print(operator: Operator, subject: TokenStream, mut names: Names) -> syn::Result<TokenStream> {
     names.set_mark(&parse_quote!(Self), Mark::Type(MarkedType::assumed()));
     let imports: TokenStream = Types::new(&names, quote!(f64)).twin_trait_imports();
-    let call: Call = Call { doubted: Doubted::of(operator, &subject, &names)?, ..Call::new(operator, &names, None) };
-    let closure: TokenStream = print_closure(&call, subject)?;
+    let applied = |operator: Operator| -> syn::Result<TokenStream> {
+        let doubted: Option<Doubted> = Doubted::of(operator, &subject, &names)?;
+        print_closure(&Call { doubted, ..Call::new(operator, &names, None) }, subject.clone())
+    };
+    let closure: TokenStream = if operator == Operator::ArgminProblem {
+        let (first, second): (TokenStream, TokenStream) =
+            (applied(Operator::ValueAndGrad)?, applied(Operator::Hessian)?);
+        quote!(#Runtime::Problem::new(#first, #second))
+    } else {
+        applied(operator)?
+    };
     let derivative: Ident = crate::spelling::hidden("derivative");
     Ok(quote!({ #Unlinted let #derivative = { #imports #closure }; #derivative }))
 }
@@ -59,7 +68,7 @@ pub(crate) fn print_within(
     names: &Names,
     outer: Outer,
 ) -> syn::Result<TokenStream> {
-    if operator.examines() {
+    if !operator.is_derivative() {
         let message: String = format!("adjoin: `{}!` is not differentiable: call it in unmarked code", operator.name());
         return Err(syn::Error::new_spanned(subject, message));
     }

@@ -35,6 +35,8 @@ pub enum Operator {
     TimeGrad,
     /// `locate_nan!`
     LocateNan,
+    /// `argmin_problem!`
+    ArgminProblem,
 }
 
 impl Operator {
@@ -53,6 +55,7 @@ impl Operator {
         Operator::AssertGrad,
         Operator::TimeGrad,
         Operator::LocateNan,
+        Operator::ArgminProblem,
     ];
 
     /// The name of its macro and of its driver in the runtime.
@@ -72,12 +75,14 @@ impl Operator {
             Operator::AssertGrad => "assert_grad",
             Operator::TimeGrad => "time_grad",
             Operator::LocateNan => "locate_nan",
+            Operator::ArgminProblem => "argmin_problem",
         }
     }
 
-    /// Whether it gives a report on the gradient, and no derivative.
-    pub fn examines(self) -> bool {
-        matches!(self, Operator::CheckGrad | Operator::AssertGrad | Operator::TimeGrad | Operator::LocateNan)
+    /// Whether it gives a derivative, and so can stand in marked code.
+    pub fn is_derivative(self) -> bool {
+        use Operator::*;
+        !matches!(self, CheckGrad | AssertGrad | TimeGrad | LocateNan | ArgminProblem)
     }
 
     /// The operator with this name.

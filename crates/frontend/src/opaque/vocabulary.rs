@@ -109,7 +109,7 @@ pub const MACRO_NAMES: &[&str] = &[
     "lang", "linkage", "stable", "unstable", "fundamental", "naked", "array", "s", "grad", "value_and_grad",
     "grad_into", "vjp", "jvp", "hvp", "jacobian", "hessian", "differentiable", "primitive", "error", "info", "debug",
     "trace", "Error", "Display", "Serialize", "Deserialize", "Parser", "Args", "Differentiable",
-    "check_grad", "assert_grad", "time_grad", "locate_nan",
+    "check_grad", "assert_grad", "time_grad", "locate_nan", "argmin_problem",
 ];
 
 /// How a method relates its receiver, its arguments and its result.

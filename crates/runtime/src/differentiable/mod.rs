@@ -1,6 +1,12 @@
 //! Parameters and their gradients, as users and solvers handle them.
 
+#[cfg(feature = "approx")]
+mod approximate;
 mod containers;
+mod features;
+
+#[cfg(feature = "approx")]
+pub use approximate::Approx;
 
 use std::fmt::Debug;
 
