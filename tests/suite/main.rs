@@ -1,5 +1,7 @@
 //! Tests that use `adjoin` as an outside crate does.
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod compile_errors;
 mod differences;
 mod doubt;

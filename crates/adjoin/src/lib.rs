@@ -24,6 +24,8 @@ pub use adjoin_macros::{assert_grad, check_grad, locate_nan, time_grad};
 pub use adjoin_macros::{hessian, hvp, jacobian, jvp, report, sparse_hessian, sparse_jacobian};
 #[cfg(feature = "approx")]
 pub use adjoin_runtime::Approx;
+#[cfg(feature = "ndarray")]
+pub use adjoin_runtime::array::{LinalgError, LinearAlgebra};
 pub use adjoin_runtime::check::{Component, GradientCheck, Timing, Verdict};
 pub use adjoin_runtime::locate::{Culprit, Sweep};
 pub use adjoin_runtime::{Detect, Matrix, Pattern, SparseMatrix};

@@ -1,6 +1,8 @@
 //! What adjoin's generated code calls.
 
 mod active;
+#[cfg_attr(not(feature = "ndarray"), path = "array/absent.rs")]
+pub mod array;
 pub mod bridge;
 pub mod check;
 pub mod convert;

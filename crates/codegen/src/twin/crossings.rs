@@ -38,6 +38,14 @@ impl Printer<'_> {
             Crossing::Lift => self.probed("lift", value, is_variable, span),
             Crossing::Operand => self.probed("operand", value, is_variable, span),
             Crossing::Pass => self.probed("pass", value, is_variable, span),
+            Crossing::Term => self.probed("operand", self.probed("term", value, is_variable, span), false, span),
+            Crossing::Factor => self.probed("pass", self.probed("factor", value, is_variable, span), false, span),
+            Crossing::Receiver => {
+                let name: Ident = hidden("place");
+                let shielded: TokenStream =
+                    quote_spanned!(span=> #runtime::bridge::probe::<#mode, _, _>(#name).in_place(#name));
+                self.viewed(quote_spanned!(span=> match &(#value) { #name => #shielded }), span)
+            }
             Crossing::Primal => self.probed("primal", value, is_variable, span),
             Crossing::View => self.viewed(quote_spanned!(span=> &(#value)), span),
             Crossing::ViewedReference => {

@@ -51,6 +51,12 @@ impl Printer<'_> {
                 quote_spanned!(span=> (#twin))
             }),
             Expr::Call(call) => self.call(call, node, span),
+            Expr::MethodCall(call)
+                if node.is_twin
+                    && let Some(fused) = self.fused(call) =>
+            {
+                self.fuse(call, fused)
+            }
             Expr::Macro(call) => Operator::of(&call.mac).map(|operator| self.operator(operator, &call.mac, node)),
             Expr::Closure(closure) => {
                 closure.inputs.iter_mut().for_each(|input| self.pattern(input));

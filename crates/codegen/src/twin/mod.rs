@@ -1,5 +1,6 @@
 //! Prints the twin of a function or a closure: the user's own syntax, changed where the plan says so.
 
+mod arrays;
 mod crossings;
 mod expressions;
 mod parallel;
@@ -156,6 +157,9 @@ pub(crate) fn function(
             let lifts: Vec<Stmt> = std::mem::take(&mut printer.lifts);
             printer.visit_block_mut(&mut body);
             body.stmts.splice(..0, lifts);
+            if printer.plan.has_arrays {
+                body.stmts.splice(..0, arrays::prologue(&signature));
+            }
         }
         Err(refusal) => body.stmts = vec![Stmt::Expr(syn::Expr::Verbatim(refusal.into_compile_error()), None)],
     }
@@ -222,8 +226,9 @@ pub(crate) fn closure(
     printer.visit_expr_mut(&mut closure.body);
     printer.types.visit_return_type_mut(&mut closure.output);
     let inputs = closure.inputs.iter();
+    let methods: Option<Stmt> = printer.plan.has_arrays.then(arrays::methods);
     let (output, body) = (&closure.output, &closure.body);
-    Ok(quote!(#output { #(let #inputs = #arguments;)* #checks #captures #(#lifts)* #body }))
+    Ok(quote!(#output { #methods #(let #inputs = #arguments;)* #checks #captures #(#lifts)* #body }))
 }
 
 impl<'names> Printer<'names> {

@@ -1,7 +1,9 @@
 //! The twins of types, bounds and signatures.
 
+use super::arrays::Entries;
 use crate::ask;
 use crate::spelling::{Runtime, mode_parameter, runtime_at, twin_name};
+use adjoin_frontend::opaque::arrays::is_borrowed_array;
 use adjoin_frontend::opaque::syntax::{
     is_all_capitals, last_name, mentions, mentions_any, path_prefix, type_arguments,
 };
@@ -268,6 +270,8 @@ impl VisitMut for Table<'_, '_> {
         if is_float(ty) {
             let mode: &TokenStream = &self.0.mode;
             *ty = parse_quote!(impl #Runtime::Element<#mode, #ty>);
+        } else if is_borrowed_array(ty) {
+            Entries(&self.0.mode).visit_type_mut(ty);
         } else if table_parts(ty).is_some() {
             visit_mut::visit_type_mut(self, ty);
         } else {

@@ -11,7 +11,7 @@
 
 use super::syntax::{bare, bindings, is_all_capitals, last_name, type_segment};
 use super::vocabulary::{self as words, is_in};
-use super::{Names, Operator, parallel};
+use super::{Names, Operator, arrays, parallel};
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{HashMap, HashSet};
@@ -203,7 +203,7 @@ impl VisitMut for Desugar<'_> {
         if let Stmt::Macro(call) = statement {
             let expr: ExprMacro = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
             let is_braced: bool = matches!(call.mac.delimiter, syn::MacroDelimiter::Brace(_));
-            if !is_braced {
+            if !is_braced || last_name(&call.mac.path) == "azip" {
                 *statement = Stmt::Expr(expr.into(), call.semi_token);
             }
         }
@@ -215,7 +215,7 @@ impl VisitMut for Desugar<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let rewritten: Option<Expr> = match expr {
-            Expr::Macro(call) => open_macro(call),
+            Expr::Macro(call) => arrays::spelled_out(&call.mac).or_else(|| open_macro(call)),
             Expr::Call(call) => comparison_as_method(call).or_else(|| parallel::join_as_method(call, self.names)),
             _ => None,
         };

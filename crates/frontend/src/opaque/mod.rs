@@ -6,6 +6,7 @@
 //! 3. [`activity`] finds which expressions a differentiated value can reach, and where plain values cross to them.
 
 pub mod activity;
+pub mod arrays;
 pub mod desugar;
 pub mod file;
 mod flow;

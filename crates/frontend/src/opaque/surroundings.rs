@@ -114,7 +114,11 @@ impl Surroundings {
             let may_be_trait: bool =
                 is_capitalized(name) && !is_all_capitals(name) && !is_in(words::LIBRARIES, &path.segments[0].ident);
             let alias: &str = if local.contains("::") || local.starts_with('_') { "_" } else { local };
-            self.note(local.clone(), format!("use {}{} as {alias};", root(path), text(path)), may_be_trait);
+            self.note(
+                local.clone(),
+                format!("use {}{} as {alias};", root(path), text(path)),
+                may_be_trait || path.segments[0].ident == "ndarray",
+            );
         }
         for path in &names.globs {
             self.note(format!("{}::*", text(path)), format!("use {}{} :: *;", root(path), text(path)), true);

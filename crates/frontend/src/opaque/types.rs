@@ -92,7 +92,9 @@ pub fn is_numeric(ty: &Type) -> bool {
 /// How a function would take a parameter of this type.
 pub fn passing_of(ty: &Type) -> Passing {
     let is_shared: bool = matches!(bare_type(ty), Type::Reference(reference) if reference.mutability.is_none());
-    if !is_shared || !table_leaves(ty).into_iter().any(is_float) {
+    if super::arrays::is_borrowed_array(ty) {
+        Passing::Table
+    } else if !is_shared || !table_leaves(ty).into_iter().any(is_float) {
         Passing::Twin
     } else if is_numeric(ty) {
         Passing::Table

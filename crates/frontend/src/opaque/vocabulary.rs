@@ -47,7 +47,9 @@ pub const CONTAINERS: &[&str] = &[
     "Array", "Array0", "Array1", "Array2", "Array3", "Array4", "Array5", "Array6", "ArrayD", "ArrayBase", "ArcArray",
     "ArrayView", "ArrayView1", "ArrayView2", "ArrayView3", "ArrayView4", "ArrayViewD", "ArrayViewMut", "ArrayViewMut1",
     "ArrayViewMut2", "ArrayViewMut3", "ArrayViewMut4", "ArrayViewMutD", "ArrayRef", "ArrayRef1", "ArrayRef2",
-    "ArrayRef3", "ArrayRefD", "CowArray", "OwnedRepr", "ViewRepr", "Zip",
+    "ArrayRef3", "ArrayRefD", "CowArray", "OwnedRepr", "ViewRepr", "Zip", "ArrayView0", "ArrayView5", "ArrayView6",
+    "ArrayViewMut0", "ArrayViewMut5", "ArrayViewMut6", "ArrayRef0", "ArrayRef4", "ArrayRef5", "ArrayRef6", "ArcArray1",
+    "ArcArray2", "ArcArray3", "ArcArray4", "ArcArray5", "ArcArray6", "ArcArrayD", "FoldWhile",
 ];
 
 /// Traits whose twin is the trait itself, with twins for arguments.
@@ -56,7 +58,8 @@ pub const LIBRARY_TRAITS: &[&str] = &[
     "Add", "Sub", "Mul", "Div", "Rem", "Neg", "AddAssign", "SubAssign", "MulAssign", "DivAssign", "RemAssign", "Index",
     "IndexMut", "Deref", "DerefMut", "Borrow", "BorrowMut", "Sum", "Product", "Display", "LowerExp", "Error", "Any",
     "FromStr", "Write", "Read", "Zero", "One", "Signed", "ToPrimitive", "NumAssign", "NumAssignOps", "FloatConst",
-    "Data", "DataMut", "Dimension", "RemoveAxis", "ScalarOperand", "Rng", "RngCore", "Serialize", "Deserialize",
+    "Data", "DataMut", "Dimension", "DataOwned", "RawData", "AsArray", "DimMax",
+    "RemoveAxis", "ScalarOperand", "Rng", "RngCore", "Serialize", "Deserialize",
 ];
 
 /// Bounds that make a type parameter a number.
@@ -75,7 +78,8 @@ pub const GENERIC_FUNCTIONS: &[&str] = &[
     "drop", "swap", "take", "replace", "zip", "chain", "once", "once_with", "repeat", "repeat_with", "repeat_n",
     "successors", "from_fn", "from_ref", "from_mut", "empty", "black_box", "identity", "min_by", "max_by",
     "min_by_key", "max_by_key", "discriminant", "size_of_val", "aview1", "aview2", "arr0", "arr1", "arr2", "arr3",
-    "stack", "concatenate",
+    "stack", "concatenate", "aview0", "aview_mut1", "aview_mut2", "rcarr1", "rcarr2", "rcarr3", "kron", "meshgrid",
+    "general_mat_mul", "general_mat_vec_mul",
 ];
 
 /// The generic functions that make an iterator.
@@ -216,7 +220,8 @@ pub fn makes_iterator(name: &str) -> bool {
         | "rchunks" | "chunk_by" | "drain" | "values" | "values_mut" | "into_values" | "keys" | "enumerate" | "rev"
         | "step_by" | "skip" | "cycle" | "peekable" | "filter_map" | "flat_map" | "map_while" | "take_while"
         | "skip_while" | "scan" | "chain" | "lines" | "chars" | "split_whitespace" | "zip_eq" | "with_min_len"
-        | "with_max_len" | "flat_map_iter" | TASKS | TASKS_OF_SUM
+        | "with_max_len" | "flat_map_iter" | TASKS | TASKS_OF_SUM | "outer_iter" | "outer_iter_mut" | "axis_iter"
+        | "axis_iter_mut" | "axis_chunks_iter" | "axis_chunks_iter_mut" | "indexed_iter" | "indexed_iter_mut"
     ) || SOURCES.contains(&name)
 }
 
@@ -231,7 +236,7 @@ pub fn callback_arity(name: &str, arguments: usize) -> Option<usize> {
     match (name, arguments) {
         ("map" | "filter_map" | "flat_map" | "map_while" | "find_map" | "for_each" | "try_for_each" | "and_then"
         | "filter" | "any" | "all" | "position" | "is_some_and" | "take_while" | "skip_while" | "mapv" | "mapv_into"
-        | "mapv_inplace", 1) | ("map_or", 2) => Some(1),
+        | "mapv_inplace", 1) | ("map_or" | "map_axis", 2) => Some(1),
         ("reduce" | "max_by" | "min_by" | "sort_by" | "sort_unstable_by", 1)
         | ("reduce_with", 1) | ("fold" | "try_fold" | "rfold" | "reduce" | "select_nth_unstable_by", 2) => Some(2),
         _ => None,

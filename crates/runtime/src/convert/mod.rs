@@ -127,6 +127,11 @@ pub struct Lowering {
 }
 
 impl Lowering {
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn purpose(&self) -> Purpose {
+        self.purpose
+    }
+
     /// The plain copy of a value, and whether a derivative was dropped on the way.
     #[inline]
     pub(crate) fn run<Mode: Scalar, Value: Convert<Mode>>(value: &Value, purpose: Purpose) -> (Value::Plain, bool) {

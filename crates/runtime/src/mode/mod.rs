@@ -18,11 +18,14 @@ pub use dual::Dual;
 pub use reverse::Reverse;
 
 use crate::Lanes;
+use crate::array::Bulk;
 use adjoin_primitives::Real;
 use std::fmt::Debug;
 
 /// One float in some mode: `f64` itself, or a [`Dual`] or [`Reverse`] around another mode.
-pub trait Scalar: Real<Mask = bool> + Lanes<Scalar = Self> + Debug + Send + Sync {
+pub trait Scalar:
+    Real<Mask = bool> + Lanes<Scalar = Self> + Debug + Send + Sync + Bulk<<Self as Scalar>::Inner>
+{
     /// The mode one level down, in which values and partial derivatives are computed. For `f64` it is `f64`.
     type Inner: Scalar;
 

@@ -127,7 +127,8 @@ pub(crate) fn pause<Inner: Scalar, Output>(body: impl FnOnce() -> Output) -> Out
 }
 
 /// Lends out the records of the tape of this mode that is open on this thread, if one is. `action` must not record.
-#[cfg(feature = "rayon")]
+#[cfg(any(feature = "ndarray", feature = "rayon"))]
+#[inline]
 pub(super) fn with_open_records<Inner: Scalar, Output>(
     action: impl FnOnce(&mut Records<Inner>) -> Output,
 ) -> Option<Output> {
@@ -208,6 +209,10 @@ pub(crate) fn push_pullback<Inner: Scalar>(
     operands: &[Reverse<Inner>],
     code: PullbackCode<Inner>,
 ) -> Slot {
+    push_code(count, operands, Code::Rule(code))
+}
+
+pub(super) fn push_code<Inner: Scalar>(count: usize, operands: &[Reverse<Inner>], code: Code<Inner>) -> Slot {
     let mut first: usize = 0;
     with_cursor::<Inner, ()>(|cursor| {
         cursor.with_records::<Inner>(|records| {
@@ -221,7 +226,7 @@ pub(crate) fn push_pullback<Inner: Scalar>(
                 results: first..first + count,
                 position: records.edges.len(),
                 operands: start..start + operands.len(),
-                code: Code::Rule(code),
+                code,
             });
             records.skipped += count;
         });

@@ -3,6 +3,8 @@
 //! Slot 0 stands for every constant, the inputs come next, and each later slot is the position of its first edge,
 //! plus the slots before it that have no edge here: those of reverse code and of other threads.
 
+#[cfg(feature = "ndarray")]
+pub(crate) mod block;
 pub(crate) mod cursor;
 #[cfg(feature = "rayon")]
 pub(crate) mod fork;
@@ -42,6 +44,8 @@ struct Pullback<Inner> {
 
 enum Code<Inner> {
     Rule(PullbackCode<Inner>),
+    #[cfg(feature = "ndarray")]
+    Block(Box<dyn block::Block<Inner>>),
     #[cfg(feature = "rayon")]
     Fork(fork::Fork<Inner>),
 }
@@ -56,6 +60,8 @@ struct Records<Inner> {
     edges: Vec<Edge<Inner>>,
     pullbacks: Vec<Pullback<Inner>>,
     operands: Vec<Slot>,
+    #[cfg(feature = "ndarray")]
+    store: block::Store<Inner>,
     #[cfg(feature = "rayon")]
     role: fork::Role<Inner>,
 }
@@ -69,6 +75,8 @@ impl<Inner> Records<Inner> {
             edges: Vec::new(),
             pullbacks: Vec::new(),
             operands: Vec::new(),
+            #[cfg(feature = "ndarray")]
+            store: block::Store::default(),
             #[cfg(feature = "rayon")]
             role: fork::Role::default(),
         }
@@ -81,6 +89,8 @@ impl<Inner> Records<Inner> {
         self.edges.clear();
         self.pullbacks.clear();
         self.operands.clear();
+        #[cfg(feature = "ndarray")]
+        self.store.clear();
     }
 
     /// The slot of an edge that is recorded now, less its position.

@@ -15,6 +15,10 @@ pub(super) trait Adjoints<Inner: Scalar> {
     /// The adjoints of the results of one record.
     fn seeds(&self, slots: Range<usize>) -> &[Inner];
 
+    /// The adjoints of all slots, which a block needs side by side.
+    #[cfg(feature = "ndarray")]
+    fn all(&mut self) -> &mut [Inner];
+
     /// Carries the adjoints of some tasks' results back to what the tasks read.
     #[cfg(feature = "rayon")]
     fn sweep_fork(&mut self, fork: &super::fork::Fork<Inner>);
@@ -39,6 +43,11 @@ impl<Inner: Scalar> Adjoints<Inner> for [Inner] {
         &self[slots]
     }
 
+    #[cfg(feature = "ndarray")]
+    fn all(&mut self) -> &mut [Inner] {
+        self
+    }
+
     #[cfg(feature = "rayon")]
     fn sweep_fork(&mut self, fork: &super::fork::Fork<Inner>) {
         fork.sweep_whole(self);
@@ -59,6 +68,8 @@ impl<Inner: Scalar> Records<Inner> {
             edges = &edges[..pullback.position];
             match &pullback.code {
                 Code::Rule(code) => self.apply_rule(pullback, code, adjoints, scratch),
+                #[cfg(feature = "ndarray")]
+                Code::Block(block) => self.apply_block((pullback, &**block), adjoints.all(), scratch, GUARDED),
                 #[cfg(feature = "rayon")]
                 Code::Fork(fork) => adjoints.sweep_fork(fork),
             }

@@ -3,6 +3,7 @@
 use super::closures::closure_literal;
 use super::wants::Want;
 use super::{Analysis, Crossing, Guard, Value};
+use crate::opaque::arrays::takes_shape;
 use crate::opaque::desugar::opened_macro;
 use crate::opaque::syntax::{bare, is_capitalized, last_name, mentions, mentions_any, type_segment};
 use crate::opaque::types::{Passing, flow_of, is_iterator, is_numeric, parameters, resists_conversion, table_leaves};
@@ -57,11 +58,20 @@ impl<'ast> Analysis<'ast> {
             // In code that is generic over its numbers, such a function most likely makes one of them.
             return Value { flow: Flow::Plain, is_open: self.names.is_generic_over_numbers(), ..Value::default() };
         }
+        let is_of_array: bool = self.plan.has_arrays && matches!(meaning, Meaning::Generic);
+        if is_of_array && let Some(value) = self.visit_array_call(expr, call, &named.path) {
+            return value;
+        }
         let is_zip: bool = matches!(meaning, Meaning::Generic) && name == "zip";
         let arguments: Vec<Value> = call
             .args
             .iter()
-            .map(|argument| if is_zip { self.visit_iterated(argument) } else { self.visit(argument) })
+            .enumerate()
+            .map(|(index, argument)| match index {
+                _ if is_zip => self.visit_iterated(argument),
+                0 if is_of_array && takes_shape(&named.path) => self.visit_shape(argument),
+                _ => self.visit(argument),
+            })
             .collect();
         let is_plain: bool = arguments.iter().all(|argument| argument.flow.is_plain());
         let mut value: Value =
@@ -308,7 +318,7 @@ impl<'ast> Analysis<'ast> {
             let value: Value = self.visit_items(arguments[..count].to_vec());
             // The length is an integer, whatever its flow.
             arguments.iter().skip(count).for_each(|length| self.node(length).value = Value::default());
-            return value;
+            return if name == "array" && !value.flow.is_plain() { value.with(Flow::Named) } else { value };
         }
         // In `name = value`, the name belongs to the macro.
         let arguments: Vec<&Expr> = arguments

@@ -24,7 +24,12 @@ pub(super) fn closure_literal(argument: &Expr) -> Option<(&Expr, &ExprClosure)> 
 
 impl<'ast> Analysis<'ast> {
     /// Visits the body with the parameters that `bind` binds, and gives the value of a call.
-    fn visit_body(&mut self, expr: &Expr, closure: &'ast ExprClosure, bind: impl FnOnce(&mut Self)) -> Value {
+    pub(super) fn visit_body(
+        &mut self,
+        expr: &Expr,
+        closure: &'ast ExprClosure,
+        bind: impl FnOnce(&mut Self),
+    ) -> Value {
         let exits = std::mem::take(&mut self.exits);
         self.returns.push(vec![&closure.body]);
         self.loop_depth += 1;

@@ -73,7 +73,7 @@ impl<'ast> Analysis<'ast> {
             Expr::Unary(unary) => {
                 let operand: Value = self.visit(&unary.expr);
                 match unary.op {
-                    UnOp::Neg(_) if !operand.flow.is_plain() => self.want(&unary.expr, Want::Operand).into(),
+                    UnOp::Neg(_) if !operand.flow.is_plain() => self.want_term(&unary.expr).into(),
                     _ => operand,
                 }
             }
@@ -348,15 +348,14 @@ impl<'ast> Analysis<'ast> {
             _ if is_assigning(&binary.op) => {
                 if !are_plain && !left.is_discrete() && !right.is_discrete() {
                     self.promote_assigned(&binary.left);
-                    self.want(&binary.right, Want::Operand);
+                    self.want_term(&binary.right);
                     self.node(expr).is_twin = true;
                 }
                 Flow::Discrete
             }
             _ if are_plain || left.is_discrete() || right.is_discrete() => left.part().join(&right.part()),
             _ => {
-                let operands: [Flow; 2] =
-                    [&binary.left, &binary.right].map(|operand| self.want(operand, Want::Operand));
+                let operands: [Flow; 2] = [&binary.left, &binary.right].map(|operand| self.want_term(operand));
                 operands[0].join(&operands[1])
             }
         }
@@ -391,7 +390,10 @@ impl<'ast> Analysis<'ast> {
             return;
         }
         let promoted: Vec<bool> = places.iter().map(|place| self.promote_assigned(place)).collect();
-        if places.len() > 1 || (promoted.contains(&true) && (target.is_twin() || self.variable(place).is_some())) {
+        if places.len() > 1
+            || (promoted.contains(&true)
+                && (target.is_twin() || self.variable(place).is_some() || self.is_array_entry(place)))
+        {
             self.want(stored, Want::Twin(None));
         } else {
             self.want(stored, Want::Either);

@@ -19,6 +19,11 @@ impl<'ast> Analysis<'ast> {
             return value;
         }
         let mut value: Value = match Method::of(&name, call.args.len()) {
+            _ if self.plan.has_arrays
+                && let Some(value) = self.visit_array_method(expr, call, &receiver) =>
+            {
+                value
+            }
             Method::Unary => self.visit_unary_method(call, &receiver),
             Method::Combining => self.visit_combining(expr, call, &receiver),
             Method::Comparing => self.visit_comparing(call, &receiver),
@@ -35,25 +40,28 @@ impl<'ast> Analysis<'ast> {
             Method::Folding => self.visit_folding(expr, call, &receiver),
             kind @ (Method::Unifying | Method::Storing) => self.visit_unifying(expr, call, &receiver, kind),
             Method::Converting => self.visit_converting(expr, call, &receiver),
-            Method::Unknown => {
-                for argument in &call.args {
-                    match closure_literal(argument) {
-                        Some((holder, closure)) => {
-                            let value: Value = self.visit_closure_value(holder, closure, Flow::Mixed);
-                            self.node(argument).value = value;
-                        }
-                        None => drop(self.visit(argument)),
-                    }
-                }
-                self.call_unknown(expr, call, &receiver)
-            }
+            Method::Unknown => self.visit_unknown(expr, call, &receiver),
         };
         value.is_iterator = makes_iterator(&name) || (receiver.is_iterator && keeps_iterator(&name));
         value
     }
 
+    /// Visits the arguments of a method of no known kind.
+    pub(super) fn visit_unknown(&mut self, expr: &Expr, call: &'ast ExprMethodCall, receiver: &Value) -> Value {
+        for argument in &call.args {
+            match closure_literal(argument) {
+                Some((holder, closure)) => {
+                    let value: Value = self.visit_closure_value(holder, closure, Flow::Mixed);
+                    self.node(argument).value = value;
+                }
+                None => drop(self.visit(argument)),
+            }
+        }
+        self.call_unknown(expr, call, receiver)
+    }
+
     /// A method that may be the user's own, marked or not. Its arguments have been visited.
-    fn call_unknown(&mut self, expr: &Expr, call: &'ast ExprMethodCall, receiver: &Value) -> Value {
+    pub(super) fn call_unknown(&mut self, expr: &Expr, call: &'ast ExprMethodCall, receiver: &Value) -> Value {
         let are_plain: bool = call.args.iter().all(|argument| self.flow(argument).is_plain());
         if are_plain && receiver.flow.is_plain() {
             let resists: bool = call.args.iter().any(|argument| self.value(argument).resists);
@@ -239,7 +247,13 @@ impl<'ast> Analysis<'ast> {
         Value { flow: if is_state && is_twin { state.flow } else { flow }, resists: result.resists, ..Value::default() }
     }
 
-    fn visit_unifying(&mut self, expr: &Expr, call: &'ast ExprMethodCall, receiver: &Value, kind: Method) -> Value {
+    pub(super) fn visit_unifying(
+        &mut self,
+        expr: &Expr,
+        call: &'ast ExprMethodCall,
+        receiver: &Value,
+        kind: Method,
+    ) -> Value {
         let is_twin: bool = self.promoted.contains(&address(expr));
         let item: [Value; 1] = [if is_twin { receiver.flow.lifted().item() } else { receiver.flow.item() }.into()];
         let item: [Value; 1] = if call.method == "map_err" || call.method == "unwrap_or_else" {

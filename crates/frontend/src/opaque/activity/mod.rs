@@ -4,6 +4,7 @@
 //! says what it [wants](wants) of its children. That may show that a variable must be active from its start, so
 //! passes repeat until none is found. A wrong guess about a flow is a type error in the twin, never a wrong gradient.
 
+mod arrays;
 mod calls;
 mod closures;
 mod decisions;
@@ -17,6 +18,7 @@ mod wants;
 pub use calls::unmarked_refusal;
 pub use plan::{Annotation, Capture, Crossing, Guard, Node, Plan};
 
+use super::arrays::may_use_arrays;
 use super::syntax::mentions_any;
 use super::types::{Passing, flow_of, is_iterator, is_surely_varied};
 use super::{Flow, Names};
@@ -93,7 +95,9 @@ struct Analysis<'ast> {
 /// # Errors
 /// If the function has something that cannot be differentiated.
 pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing], body: &Block) -> syn::Result<Plan> {
+    let has_arrays: bool = may_use_arrays(names, signature) || may_use_arrays(names, body);
     Analysis::run(names, None, &signature.output, |analysis| {
+        analysis.plan.has_arrays = has_arrays;
         let mut passings = passings.iter();
         for input in &signature.inputs {
             match input {
@@ -125,7 +129,9 @@ pub fn plan_function(names: &Names, signature: &Signature, passings: &[Passing],
 /// # Errors
 /// If the closure has something that cannot be differentiated.
 pub fn plan_closure(names: &Names, closure: &ExprClosure, active_captures: &HashSet<String>) -> syn::Result<Plan> {
+    let has_arrays: bool = may_use_arrays(names, closure);
     Analysis::run(names, Some(active_captures), &closure.output, |analysis| {
+        analysis.plan.has_arrays = has_arrays;
         for input in &closure.inputs {
             let first: usize = analysis.variables.len();
             analysis.bind_twin_parameter(input, Flow::Named);

@@ -26,6 +26,12 @@ pub enum Crossing {
     Lower,
     /// Its floats become what the receiving code wants, which may be marked or not.
     Pass,
+    /// Like `Operand`, but an array is wrapped as it is.
+    Term,
+    /// Like `Pass`, for the argument of `dot`, but an array is wrapped as it is.
+    Factor,
+    /// Like `View`, for the receiver of `dot`, but an array stays as it is.
+    Receiver,
     /// A float becomes plain and loses its derivative, as in a cast to an integer.
     Primal,
     /// The value is given this type's twin, since nothing else would settle its elements.
@@ -91,6 +97,8 @@ pub struct Plan {
     pub(super) annotations: HashMap<usize, Annotation>,
     pub(super) twin_patterns: HashSet<usize>,
     pub(super) lifted_bindings: HashSet<usize>,
+    /// Whether the code may use ndarray.
+    pub has_arrays: bool,
     /// The captures to convert.
     pub captures: Vec<Capture>,
     /// An unmarked function that is sure to be refused if an operator is applied to this very code.

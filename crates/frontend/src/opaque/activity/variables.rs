@@ -23,6 +23,8 @@ pub(super) struct Source {
     pub(super) is_reference: bool,
     /// Whether its declared type is not known to have a twin.
     pub(super) is_foreign: bool,
+    /// Whether it may be a mutable view of an array, which is a twin only if the array is.
+    pub(super) is_view: bool,
 }
 
 impl Source {
@@ -37,6 +39,7 @@ impl Source {
             is_writable: mutability != Some(false),
             is_reference: mutability.is_some(),
             is_foreign,
+            is_view: false,
         }
     }
 }
@@ -143,7 +146,13 @@ impl<'ast> Analysis<'ast> {
             _ => (false, false),
         };
         let inherits: bool = !is_reference && roots.iter().any(|&root| self.variables[root].source.is_writable);
-        Source { roots, is_writable: is_unique || inherits, is_reference, is_foreign: false }
+        Source {
+            roots,
+            is_writable: is_unique || inherits,
+            is_reference,
+            is_foreign: false,
+            is_view: self.is_mutable_view(expr),
+        }
     }
 
     /// Makes a variable a twin from its start, and with it whatever it cannot be a twin without.
@@ -153,6 +162,7 @@ impl<'ast> Analysis<'ast> {
         let mut pending: Vec<usize> = vec![index];
         while let Some(index) = pending.pop() {
             let variable: &mut Variable = &mut self.variables[index];
+            let is_written_through: bool = is_written_through || variable.source.is_view;
             if variable.value.flow.is_twin() && !(is_written_through && self.promoted.contains(&variable.key)) {
                 continue;
             }

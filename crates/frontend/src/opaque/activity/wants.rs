@@ -29,7 +29,7 @@ fn part_of(want: Want<'_>, index: usize) -> Want<'_> {
     })
 }
 
-fn has_named_field(place: &Expr) -> bool {
+pub(super) fn has_named_field(place: &Expr) -> bool {
     match bare(place) {
         Expr::Field(field) => matches!(field.member, Member::Named(_)) || has_named_field(&field.base),
         Expr::Index(index) => has_named_field(&index.expr),
@@ -44,6 +44,10 @@ impl<'ast> Analysis<'ast> {
         let value: Value = self.value(expr);
         if value.flow.is_discrete() || matches!(want, Want::Twin(Some(ty)) if flow_of(ty).is_discrete()) {
             return if value.flow.is_discrete() { value.flow } else { Flow::Discrete };
+        }
+        // A write to a converted copy would be lost.
+        if value.flow.is_plain() && self.is_mutable_view(expr) {
+            self.promote_target(expr);
         }
         let flow: Flow = match want {
             Want::Either => self.want_either(expr, &value),
@@ -114,7 +118,8 @@ impl<'ast> Analysis<'ast> {
             }
             Expr::Call(call) if let Some(called) = opened_macro(call) => {
                 (last_name(&called.path) == "vec" || last_name(&called.path) == "array").then_some(())?;
-                self.want_all(&call.args, Want::Twin(None)).join(&Flow::Twin)
+                let container: Flow = if last_name(&called.path) == "vec" { Flow::Twin } else { Flow::Named };
+                self.want_all(&call.args, Want::Twin(None)).join(&container)
             }
             Expr::Call(call) => self.build_call(expr, call, value)?,
             Expr::MethodCall(call) => self.build_method_call(expr, call, value)?,

@@ -120,6 +120,12 @@ impl<Inner> Records<Inner> {
         (self.skipped, self.slot_limit) = (first - self.edges.len(), first + size);
     }
 
+    /// Whether these are the records of a task or of a batch of terms.
+    #[cfg(feature = "ndarray")]
+    pub(super) fn is_of_task(&self) -> bool {
+        self.role.task.is_some() || self.first_result >= sum::BATCH_SLOTS.start
+    }
+
     fn end_block(&mut self) {
         let origin: usize = self.origin();
         if let Some((pieces, start)) = &mut self.role.task

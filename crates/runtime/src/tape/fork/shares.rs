@@ -106,6 +106,11 @@ impl<Inner: Scalar> Adjoints<Inner> for Window<'_, Inner> {
         &self.dense[slots.start - self.first_slot as usize..][..slots.len()]
     }
 
+    #[cfg(feature = "ndarray")]
+    fn all(&mut self) -> &mut [Inner] {
+        unreachable!("a task records edges in place of blocks")
+    }
+
     fn sweep_fork(&mut self, _: &super::Fork<Inner>) {
         unreachable!("a task keeps its forks among its pieces, and the terms of a sum do not fork")
     }

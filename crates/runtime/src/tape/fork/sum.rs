@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Where the slots of a batch start. They lie above those of the tape, and move on with every batch, so that a value
 /// which outlives its batch is refused when it is used.
-const BATCH_SLOTS: Range<usize> = 1 << 31..3 << 30;
+pub(super) const BATCH_SLOTS: Range<usize> = 1 << 31..3 << 30;
 
 /// Batches that start at about the same time on two threads have their first slots at least this far apart.
 const BATCH_SPACING: usize = 100_003;

@@ -2,6 +2,8 @@
 
 use super::{LinearMap, Output, Port, Program, Register, Step, ZERO, Zeros};
 use crate::kernel::Kept;
+#[cfg(feature = "ndarray")]
+use crate::tape::block::{Block, Store};
 use crate::tape::{CONSTANT, Code, Edge, Pullback, PullbackCode, Records, Slot, Tape, stray_value};
 use crate::{Reverse, Scalar};
 
@@ -72,6 +74,18 @@ impl<Inner: Scalar> Allocator<'_, Inner> {
         }
     }
 
+    /// Adds the edges that a block stands for.
+    #[cfg(feature = "ndarray")]
+    fn add_block(&mut self, results: std::ops::Range<usize>, block: &dyn Block<Inner>, store: &Store<Inner>) {
+        let is_used: Vec<bool> = self.tables.assigned[results.clone()].iter().map(|&assigned| assigned != 0).collect();
+        block.for_each_edge(store, &is_used, &mut |index, operand, weight| {
+            self.add(Edge { result: (results.start + index) as Slot, operand, weight }, false);
+        });
+        for slot in results.rev() {
+            self.add(Edge { result: slot as Slot, operand: CONSTANT, weight: Inner::constant(0.0) }, true);
+        }
+    }
+
     /// Turns reverse code into edges, by one call for each result that is used. Its zeros tell nothing of a pattern.
     #[inline(never)]
     fn add_pullback(&mut self, pullback: &Pullback<Inner>, code: &PullbackCode<Inner>, operands: &[Slot]) {
@@ -132,6 +146,8 @@ impl<Inner: Scalar> Tape<Inner> {
                 Code::Rule(code) => {
                     allocator.add_pullback(pullback, code, &records.operands[pullback.operands.clone()])
                 }
+                #[cfg(feature = "ndarray")]
+                Code::Block(block) => allocator.add_block(pullback.results.clone(), &**block, &records.store),
                 #[cfg(feature = "rayon")]
                 Code::Fork(fork) => {
                     fork.check_independence();

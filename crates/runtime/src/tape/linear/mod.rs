@@ -102,6 +102,10 @@ impl<Inner> Program<Inner> {
 impl<Inner: Scalar> Tape<Inner> {
     /// Whether one sweep per result is cheaper than a [`LinearMap`].
     pub(crate) fn prefers_sweeps(&self, results: usize) -> bool {
+        #[cfg(feature = "ndarray")]
+        if self.0.records.blocks_prefer_sweeps(results) {
+            return true;
+        }
         let rules = self.0.records.pullbacks.iter().filter(|pullback| matches!(pullback.code, Code::Rule(_)));
         results <= 2 + rules.map(|rule| rule.results.len()).sum::<usize>()
     }

@@ -1,0 +1,33 @@
+//! What generated code names of [`array`](self) when the feature `ndarray` is off, so that constant arrays still work.
+
+pub use crate::Element as ArrayElement;
+use crate::bridge::rungs;
+
+/// The array itself.
+pub fn viewed<Whole: ?Sized>(array: &Whole) -> &Whole {
+    array
+}
+
+/// The methods that stand in for ndarray's own.
+pub mod methods {}
+
+/// The operations on whole arrays that each mode has.
+pub trait Bulk<Inner> {}
+
+impl<Mode, Inner> Bulk<Inner> for Mode {}
+
+rungs! {
+    "The value itself."
+    Rung10 [Value] (Value, ())
+    pub fn term(&self, value: Value) -> Value {
+        value
+    }
+    Rung10 [Value] (Value, ())
+    pub fn factor(&self, value: Value) -> Value {
+        value
+    }
+    Rung10 [Value: ?Sized] (Value, ())
+    pub fn in_place<'place>(&self, value: &'place Value) -> &'place Value {
+        value
+    }
+}

@@ -1,0 +1,109 @@
+//! Linear solves, Cholesky factors and log-determinants, with rules on whole matrices.
+
+mod factors;
+mod rules;
+
+use super::Entry;
+use super::layout::Layout;
+use crate::Scalar;
+use factors::Factors;
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension};
+use rules::Regular;
+use std::fmt::{self, Display, Formatter};
+use std::rc::Rc;
+
+/// Why a matrix has no solution, factor or log-determinant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LinalgError {
+    /// The matrix is not square.
+    NotSquare {
+        /// Its rows and columns.
+        shape: (usize, usize),
+    },
+    /// The right-hand side does not have one row for each of the matrix's.
+    WrongRows {
+        /// The rows of the matrix.
+        expected: usize,
+        /// The rows of the right-hand side.
+        found: usize,
+    },
+    /// An entry of the matrix is infinite or NaN.
+    NotFinite,
+    /// The matrix is singular, or only rounding errors set it apart from one that is.
+    Singular,
+    /// The matrix is not positive definite, or only by rounding errors.
+    NotPositiveDefinite,
+}
+
+impl Display for LinalgError {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotSquare { shape: (rows, columns) } => {
+                write!(formatter, "a {rows} × {columns} matrix is not square")
+            }
+            Self::WrongRows { expected, found } => {
+                write!(formatter, "the matrix has {expected} rows, but the right-hand side has {found}")
+            }
+            Self::NotFinite => formatter.write_str("the matrix has an entry that is infinite or NaN"),
+            Self::Singular => formatter.write_str("the matrix is singular"),
+            Self::NotPositiveDefinite => formatter.write_str("the matrix is not positive definite"),
+        }
+    }
+}
+
+impl std::error::Error for LinalgError {}
+
+/// Linear algebra on matrices of `f64` or `f32`, in plain and in marked code.
+pub trait LinearAlgebra<Item: Entry> {
+    /// The `x` for which `self.dot(&x)` is `sides`: a vector, or a matrix with one system per column.
+    ///
+    /// It takes an LU factorization with partial pivoting, or substitution alone if the matrix is triangular.
+    ///
+    /// # Errors
+    /// If the matrix is not square, finite and regular, or `sides` has another number of rows.
+    fn solve<Dim: Dimension>(&self, sides: &ArrayRef<Item, Dim>) -> Result<Array<Item, Dim>, LinalgError>;
+
+    /// The lower triangular `l` for which `l.dot(&l.t())` is the matrix. Only the lower triangle is read.
+    ///
+    /// # Errors
+    /// If the matrix is not square, finite and positive definite.
+    fn cholesky(&self) -> Result<Array2<Item>, LinalgError>;
+
+    /// The natural logarithm of the determinant's magnitude.
+    ///
+    /// # Errors
+    /// If the matrix is not square, finite and regular.
+    fn log_det(&self) -> Result<Item, LinalgError>;
+}
+
+fn primals<Item: Entry>(matrix: &ArrayRef2<Item>) -> Array2<f64> {
+    matrix.map(|entry| entry.to_mode().primal())
+}
+
+fn regular<Item: Entry>(matrix: &ArrayRef2<Item>) -> Result<Regular<Item::Mode>, LinalgError> {
+    Ok(Regular { factors: Rc::new(Factors::of(primals(matrix).view())?), entries: matrix.mapv(Item::to_mode) })
+}
+
+impl<Item: Entry> LinearAlgebra<Item> for ArrayRef2<Item> {
+    fn solve<Dim: Dimension>(&self, sides: &ArrayRef<Item, Dim>) -> Result<Array<Item, Dim>, LinalgError> {
+        let matrix: Regular<Item::Mode> = regular(self)?;
+        let (&rows, rest): (&usize, &[usize]) = sides.shape().split_first().unwrap_or((&1, &[]));
+        if rows != self.nrows() {
+            return Err(LinalgError::WrongRows { expected: self.nrows(), found: rows });
+        }
+        let columns: Array2<Item::Mode> = Layout::new(ndarray::Ix2(rows, rest.iter().product()), false)
+            .filled(sides.iter().map(|side| side.to_mode()).collect());
+        let solution: Vec<Item> = matrix.solve(columns.view(), false).iter().copied().map(Item::from_mode).collect();
+        Ok(Layout::new(sides.raw_dim(), false).filled(solution))
+    }
+
+    fn cholesky(&self) -> Result<Array2<Item>, LinalgError> {
+        let (plain, factors): (Array2<f64>, Factors) = Factors::of_cholesky(primals(self).view())?;
+        Ok(rules::cholesky(self.mapv(Item::to_mode).view(), plain, Rc::new(factors)).mapv(Item::from_mode))
+    }
+
+    fn log_det(&self) -> Result<Item, LinalgError> {
+        Ok(Item::from_mode(regular(self)?.log_det()))
+    }
+}

@@ -1,0 +1,138 @@
+//! The derivatives of a solve, a Cholesky factor and a log-determinant.
+//!
+//! Each is written in solves and products of the mode below, so every order follows, and none factors again.
+
+use super::factors::Factors;
+use crate::array::bulk::Entries;
+use crate::array::entry::renamed;
+use crate::array::layout::Layout;
+use crate::{Real, Scalar};
+use ndarray::{Array2, ArrayView2, Ix2};
+use std::rc::Rc;
+
+fn values<Mode: Scalar>(matrix: ArrayView2<'_, Mode>) -> Array2<Mode::Inner> {
+    Array2::from_shape_fn(matrix.dim(), |index| matrix[index].inner())
+}
+
+fn shaped<Item>(entries: Vec<Item>, (rows, columns): (usize, usize)) -> Array2<Item> {
+    Layout::new(Ix2(rows, columns), false).filled(entries)
+}
+
+fn listed<Item: Copy>(matrix: ArrayView2<'_, Item>) -> Vec<Item> {
+    matrix.as_slice().map_or_else(|| matrix.iter().copied().collect(), <[Item]>::to_vec)
+}
+
+fn times<Mode: Scalar>(left: ArrayView2<'_, Mode>, right: ArrayView2<'_, Mode>) -> Array2<Mode> {
+    shaped(Mode::multiply(Entries::Varied(left), Entries::Varied(right)), (left.nrows(), right.ncols()))
+}
+
+/// A regular matrix, with the factors of its plain value.
+pub(super) struct Regular<Mode> {
+    pub(super) entries: Array2<Mode>,
+    pub(super) factors: Rc<Factors>,
+}
+
+impl<Mode: Scalar> Regular<Mode> {
+    fn values(&self) -> Regular<Mode::Inner> {
+        // Plain floats are solved for with the factors alone.
+        let entries: Array2<Mode::Inner> =
+            if Mode::DEPTH > 1 { values(self.entries.view()) } else { shaped(Vec::new(), (0, 0)) };
+        Regular { entries, factors: Rc::clone(&self.factors) }
+    }
+
+    /// `X = A⁻¹ B`, for which `dX = A⁻¹ (dB - dA X)`. `A` is the matrix or its transpose.
+    pub(super) fn solve(&self, sides: ArrayView2<'_, Mode>, is_transposed: bool) -> Array2<Mode> {
+        if const { Mode::DEPTH == 0 } {
+            return renamed(self.factors.solve(renamed(sides), is_transposed));
+        }
+        let matrix: Regular<Mode::Inner> = self.values();
+        let solution: Array2<Mode::Inner> = matrix.solve(values(sides).view(), is_transposed);
+        let (shape, size): ((usize, usize), usize) = (sides.dim(), sides.nrows());
+        let mut operands: Vec<Mode> = listed(sides);
+        let is_varied: bool = self.entries.iter().any(|entry| entry.is_active());
+        if is_varied {
+            operands.extend(listed(if is_transposed { self.entries.t() } else { self.entries.view() }));
+        }
+        let saved: Rc<(Regular<_>, Array2<_>)> = Rc::new((matrix, solution));
+        let push = |tangents: &[Mode::Inner]| -> Vec<Mode::Inner> {
+            let (of_sides, of_matrix) = tangents.split_at(sides.len());
+            let mut residual: Array2<Mode::Inner> = shaped(of_sides.to_vec(), shape);
+            if is_varied {
+                residual = residual - times(shaped(of_matrix.to_vec(), (size, size)).view(), saved.1.view());
+            }
+            listed(saved.0.solve(residual.view(), is_transposed).view())
+        };
+        let kept = Rc::clone(&saved);
+        let pull = move |seeds: &[Mode::Inner]| -> Vec<Mode::Inner> {
+            let of_sides: Array2<Mode::Inner> = kept.0.solve(shaped(seeds.to_vec(), shape).view(), !is_transposed);
+            let mut adjoints: Vec<Mode::Inner> = listed(of_sides.view());
+            if is_varied {
+                adjoints.extend(listed(times((-of_sides).view(), kept.1.t()).view()));
+            }
+            adjoints
+        };
+        shaped(Mode::chain_linear(&listed(saved.1.view()), &operands, push, pull), shape)
+    }
+
+    /// `ln |det A|`, whose gradient is `A⁻ᵀ`.
+    pub(super) fn log_det(&self) -> Mode {
+        if self.entries.iter().all(|entry| entry.is_constant()) {
+            return Mode::constant(self.factors.log_det());
+        }
+        let matrix: Regular<Mode::Inner> = self.values();
+        let identity: Array2<Mode::Inner> =
+            Array2::from_shape_fn(self.entries.dim(), |(row, column)| Real::constant(f64::from(row == column)));
+        let slopes: Array2<Mode::Inner> = matrix.solve(identity.view(), true);
+        Mode::chain_many(matrix.log_det(), self.entries.iter().copied().zip(slopes.iter().copied()))
+    }
+
+    /// `A⁻¹ S A⁻ᵀ` for a symmetric `S`, where `A` is the matrix or its transpose.
+    fn solve_both_sides(&self, symmetric: ArrayView2<'_, Mode>, is_transposed: bool) -> Array2<Mode> {
+        self.solve(self.solve(symmetric, is_transposed).t(), is_transposed)
+    }
+}
+
+/// The symmetric matrix with the same lower triangle.
+fn mirrored<Mode: Scalar>(matrix: &Array2<Mode>) -> Array2<Mode> {
+    Array2::from_shape_fn(matrix.dim(), |(row, column)| matrix[[row.max(column), row.min(column)]])
+}
+
+/// `Φ`: the lower triangle, with its diagonal halved.
+fn half<Mode: Scalar>(matrix: &Array2<Mode>) -> Array2<Mode> {
+    Array2::from_shape_fn(matrix.dim(), |(row, column)| match row.cmp(&column) {
+        std::cmp::Ordering::Less => Mode::constant(0.0),
+        std::cmp::Ordering::Equal => matrix[[row, column]] * Mode::constant(0.5),
+        std::cmp::Ordering::Greater => matrix[[row, column]],
+    })
+}
+
+/// `L` with `A = L Lᵀ`, for which `dL = L Φ(L⁻¹ dA L⁻ᵀ)`. Only the lower triangle of `A` counts.
+pub(super) fn cholesky<Mode: Scalar>(
+    matrix: ArrayView2<'_, Mode>,
+    plain: Array2<f64>,
+    factors: Rc<Factors>,
+) -> Array2<Mode> {
+    if const { Mode::DEPTH == 0 } {
+        return renamed(plain);
+    }
+    let shape: (usize, usize) = matrix.dim();
+    let entries: Array2<Mode::Inner> = cholesky(values(matrix).view(), plain, Rc::clone(&factors));
+    let lower: Rc<Regular<Mode::Inner>> = Rc::new(Regular { entries, factors });
+    let push = |tangents: &[Mode::Inner]| -> Vec<Mode::Inner> {
+        let whitened: Array2<Mode::Inner> =
+            lower.solve_both_sides(mirrored(&shaped(tangents.to_vec(), shape)).view(), false);
+        listed(times(lower.entries.view(), half(&whitened).view()).view())
+    };
+    let kept: Rc<Regular<Mode::Inner>> = Rc::clone(&lower);
+    let pull = move |seeds: &[Mode::Inner]| -> Vec<Mode::Inner> {
+        let projected: Array2<Mode::Inner> = times(kept.entries.t(), shaped(seeds.to_vec(), shape).view());
+        listed(half(&kept.solve_both_sides(mirrored(&projected).view(), true)).view())
+    };
+    let mut factor: Array2<Mode> =
+        shaped(Mode::chain_linear(&listed(lower.entries.view()), &listed(matrix), push, pull), shape);
+    factor
+        .indexed_iter_mut()
+        .filter(|((row, column), _)| row < column)
+        .for_each(|(_, zero)| *zero = Mode::constant(0.0));
+    factor
+}

@@ -1,0 +1,35 @@
+//! ndarray in a twin.
+//!
+//! An array of active scalars has all of ndarray's methods as it is, at one or two edges per operation on an element.
+//! Work on whole arrays takes a faster way, and leaves one record:
+//!
+//! - each operand of arithmetic becomes a [`Term`], and the argument of `dot` a [`Factor`];
+//! - the traits in [`methods`] stand in for ndarray's reductions and element-wise maths.
+//!
+//! Both take constant arrays where they lie, and hand two-dimensional planes to the mode's [`Bulk`] operations.
+
+mod arithmetic;
+mod bulk;
+mod convert;
+mod differentiable;
+mod dot;
+mod entry;
+mod fused;
+mod layout;
+mod linalg;
+mod numeric;
+mod term;
+
+pub use bulk::{Bulk, Elementwise};
+pub use convert::viewed;
+pub use dot::Factor;
+pub use entry::{ArrayElement, Entry};
+pub use fused::{Fused, captured};
+pub use linalg::{LinalgError, LinearAlgebra};
+pub use term::Term;
+
+/// The methods that stand in for ndarray's own.
+pub mod methods {
+    pub use super::fused::FusedMaps as _;
+    pub use super::numeric::Numeric as _;
+}
