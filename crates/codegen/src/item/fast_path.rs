@@ -72,6 +72,10 @@ impl FastPath {
 
     /// The body of the entry `gradient` of the function that has this signature, on plain arguments.
     pub(crate) fn gradient(&self, signature: &Signature, arguments: &[Ident], gradient: &Ident) -> Option<TokenStream> {
+        // Only a twin can take over from such a kernel.
+        if self.kernel.has_assumptions {
+            return None;
+        }
         let is_alone: bool = parameters(signature).filter(|parameter| is_varied(parameter)).count() == 1;
         let (mut parts, mut resets) = ((0..).map(Index::from), TokenStream::new());
         let place = |(parameter, argument): (&syn::PatType, &Ident)| {

@@ -38,6 +38,8 @@ pub struct Compiled {
     optimized: Block,
     /// Both sweeps, in record form.
     records: Block,
+    /// Whether it may fail where the function does not panic.
+    pub has_assumptions: bool,
     /// Each loop that is not in lanes, and why not.
     refusals: Vec<(Var, Refusal)>,
 }
@@ -54,7 +56,7 @@ impl Compiled {
     fn new(kernel: Kernel) -> Result<Self, Obstacle> {
         let options: Options = switches::options().map_err(|what| obstacle(&what))?;
         let mut active: Vec<Var> = kernel.varied().map(|input| input.var).collect();
-        let Kernel { mut terms, function, mut inputs, roots, must_be_constant, .. } = kernel;
+        let Kernel { mut terms, function, mut inputs, roots, must_be_constant, has_assumptions, .. } = kernel;
         let boxed = box_assigned(&mut terms, function);
         let mut function: Block = Block::from_term(&mut terms, boxed);
         let mut vars: Vars = terms.vars;
@@ -74,7 +76,7 @@ impl Compiled {
         let records: Block = adjoin_ad::reverse(function.clone(), &active, &mut vars, options);
         let varied = inputs.iter().filter(|input| active.contains(&input.var)).cloned();
         let adjoints: Vec<(Input, Var)> = varied.zip(records.formals[inputs.len()..].iter().copied()).collect();
-        Ok(Self { vars, roots, inputs, adjoints, optimized: function, records, refusals })
+        Ok(Self { vars, roots, inputs, adjoints, optimized: function, records, has_assumptions, refusals })
     }
 
     /// Whether it is faster than recording each operation.

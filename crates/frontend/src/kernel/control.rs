@@ -8,17 +8,25 @@
 //! ```
 
 use super::emit::{Holder, Scalar, Sort};
-use super::scope::Breakable;
+use super::shape::Shape;
+use super::source::PRELUDE;
 use super::value::{Slot, Value};
 use super::{Lowered, Lowerer, Stop, unsupported};
-use adjoin_ir::{Comparison, IntOp, Loop, Op, TermId, Type};
+use adjoin_ir::{Comparison, IntOp, Loop, Op, TermId, Type, Var};
 use std::collections::BTreeSet;
-use syn::{Expr, Label, Lifetime};
 
 /// The end of a construct that can be left early.
 pub struct Exit {
     result: Slot,
     flag: Option<Holder>,
+}
+
+/// A loop whose body is being lowered.
+#[derive(Clone, Copy, PartialEq)]
+pub struct OpenLoop {
+    /// That of the block around it.
+    pub depth: usize,
+    number: Var,
 }
 
 /// A finished block.
@@ -37,17 +45,6 @@ fn reached<T>(result: Lowered<T>) -> Lowered<Option<T>> {
         Err(Stop::Diverged) => Ok(None),
         other => other.map(Some),
     }
-}
-
-/// Whether this is `a && b` with a `let` in it.
-fn is_let_chain(mut condition: &Expr) -> bool {
-    while let Expr::Binary(syn::ExprBinary { left, op: syn::BinOp::And(_), right, .. }) = condition {
-        if matches!(**left, Expr::Let(_)) || matches!(**right, Expr::Let(_)) {
-            return true;
-        }
-        condition = left;
-    }
-    false
 }
 
 impl<'a> Lowerer<'a> {
@@ -93,15 +90,28 @@ impl<'a> Lowerer<'a> {
         if_true: Arm<'_, 'a, Value>,
         if_false: Arm<'_, 'a, Value>,
     ) -> Lowered<Value> {
+        self.branch(condition, &mut |this, holds| if holds { if_true(this) } else { if_false(this) })
+    }
+
+    /// As [`Self::choose`], with one function for both arms.
+    pub fn branch(
+        &mut self,
+        condition: Scalar,
+        arm: &mut dyn FnMut(&mut Self, bool) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         if condition.sort != Sort::Bool {
             return unsupported("a condition that is not true or false");
         }
-        let result = Value::Slot(Slot::at(self.emit.depth()));
-        let arm = |this: &mut Self, arm: Arm<'_, 'a, Value>| {
-            let mut assigned = |this: &mut Self| arm(this).and_then(|value| this.assign(&result, value));
+        if let Some(known) = condition.known() {
+            self.guesses.has_skipped_types |= self.frame.context.module.file != PRELUDE.file;
+            return self.scoped(|this| arm(this, known == 1));
+        }
+        let result = Value::Slot(Slot::at(self.emit.depth(), Shape::open()));
+        let mut region = |this: &mut Self, holds: bool| {
+            let mut assigned = |this: &mut Self| arm(this, holds).and_then(|value| this.assign(&result, value));
             this.region(&mut assigned, &mut |_, _| None)
         };
-        let first: Region = arm(self, if_true)?;
+        let first: Region = region(self, true)?;
         if first.diverges {
             if first.exits.is_empty() {
                 let survives: Scalar = self.emit.not(condition);
@@ -110,12 +120,12 @@ impl<'a> Lowerer<'a> {
                 self.emit.begin_unless(condition, Some(first.body));
                 self.taken_exits.extend(first.exits);
             }
-            return self.scoped(if_false);
+            return self.scoped(|this| arm(this, false));
         }
-        let second: Region = arm(self, if_false)?;
+        let second: Region = region(self, false)?;
         self.emit.branch(condition, first.body, second.body);
         self.continue_unless(&first.exits | &second.exits);
-        self.load(result)
+        self.settle(result)
     }
 
     /// `if`, with no value and no `else`.
@@ -141,7 +151,7 @@ impl<'a> Lowerer<'a> {
     /// Lowers `body`, which is given an exit that leads to its end.
     pub fn with_exit(&mut self, body: &mut dyn FnMut(&mut Self, usize) -> Lowered<Value>) -> Lowered<Value> {
         let (exit, depth): (usize, usize) = (self.exits.len(), self.emit.depth());
-        let slot: Slot = Slot::at(depth);
+        let slot: Slot = Slot::at(depth, Shape::open());
         let result = Value::Slot(slot.clone());
         self.exits.push(Exit { result: slot, flag: None });
         let earlier: BTreeSet<usize> = std::mem::take(&mut self.taken_exits);
@@ -157,7 +167,7 @@ impl<'a> Lowerer<'a> {
         }
         self.emit.rejoin(depth);
         self.continue_unless(taken);
-        self.load(result)
+        self.settle(result)
     }
 
     pub fn leave<T>(&mut self, exit: usize, value: Value) -> Lowered<T> {
@@ -168,6 +178,13 @@ impl<'a> Lowerer<'a> {
         self.emit.set(flag, Scalar::bool(true))?;
         self.taken_exits.insert(exit);
         Err(Stop::Diverged)
+    }
+
+    fn in_loop<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.loops.push(OpenLoop { depth: self.emit.depth(), number: self.emit.mark().0 });
+        let result: T = lower(self);
+        self.loops.pop();
+        result
     }
 
     /// Runs `body` for each index below `count`, or until it takes an exit.
@@ -184,7 +201,7 @@ impl<'a> Lowerer<'a> {
                 (this.emit.not(has_left), this.emit.compare(Comparison::Less, next, count));
             Some(this.emit.int(IntOp::And, stays, has_more))
         };
-        let region: Region = self.region(&mut |this| body(this, index.name()), &mut goes_on)?;
+        let region: Region = self.in_loop(|this| this.region(&mut |this| body(this, index.name()), &mut goes_on))?;
         let Some(counter) = counter else {
             self.emit.repeat(Op::For(Loop { line, ..Loop::default() }), &[count], vec![index.var], region.body);
             return Ok(());
@@ -205,136 +222,9 @@ impl<'a> Lowerer<'a> {
         let mut goes_on = |this: &mut Self, exits: &BTreeSet<usize>| {
             Some(this.has_left(exits).map_or(Scalar::bool(true), |has_left| this.emit.not(has_left)))
         };
-        let region: Region = self.region(body, &mut goes_on)?;
+        let region: Region = self.in_loop(|this| this.region(body, &mut goes_on))?;
         self.emit.repeat(Op::While(line), &[], Vec::new(), region.body);
         self.taken_exits.extend(region.exits);
         Err(Stop::Diverged)
-    }
-
-    /// Lowers the body of a loop or a labelled block, with `break` and perhaps `continue` in scope.
-    fn breakable(
-        &mut self,
-        label: Option<&Label>,
-        exits: (usize, Option<usize>),
-        body: Arm<'_, 'a, Value>,
-    ) -> Lowered<Value> {
-        let label: Option<String> = label.map(|label| label.name.ident.to_string());
-        self.frame.breakables.push(Breakable { label, on_break: exits.0, on_continue: exits.1 });
-        let result: Lowered<Value> = self.scoped(body);
-        self.frame.breakables.pop();
-        result
-    }
-
-    fn iteration(&mut self, label: Option<&Label>, on_break: usize, body: Arm<'_, 'a, Value>) -> Lowered<()> {
-        self.with_exit(&mut |this, on_continue| this.breakable(label, (on_break, Some(on_continue)), body)).map(drop)
-    }
-
-    pub fn labelled_block(&mut self, label: &Label, block: &syn::Block) -> Lowered<Value> {
-        self.with_exit(&mut |this, exit| this.breakable(Some(label), (exit, None), &mut |this| this.block(block)))
-    }
-
-    pub fn for_loop(&mut self, syntax: &syn::ExprForLoop) -> Lowered<Value> {
-        let source: Value = self.value(&syntax.expr)?;
-        let items = self.items_of(source)?;
-        self.with_exit(&mut |this, on_break| {
-            this.note_line(syntax.for_token.span);
-            this.each(&items, &mut |this, item| {
-                this.iteration(syntax.label.as_ref(), on_break, &mut |this| {
-                    this.bind(&syntax.pat, item.clone())?;
-                    this.block(&syntax.body)
-                })
-            })?;
-            Ok(Value::UNIT)
-        })
-    }
-
-    /// `while`, or `loop` if there is no condition.
-    pub fn open_loop(&mut self, label: Option<&Label>, condition: Option<&Expr>, body: &syn::Block) -> Lowered<Value> {
-        self.note_line(body.brace_token.span.open());
-        self.with_exit(&mut |this, on_break| {
-            this.repeat_forever(&mut |this| {
-                this.iteration(label, on_break, &mut |this| {
-                    if let Some(condition) = condition {
-                        this.assume(condition, &mut |this| this.leave(on_break, Value::UNIT))?;
-                    }
-                    this.block(body)
-                })
-            })
-        })
-    }
-
-    /// Goes on only if a condition holds, with its bindings in scope. `otherwise` must diverge.
-    fn assume(&mut self, condition: &Expr, otherwise: Arm<'_, 'a, Value>) -> Lowered<()> {
-        if let Expr::Binary(both) = condition
-            && is_let_chain(condition)
-        {
-            return self.assume(&both.left, otherwise).and_then(|()| self.assume(&both.right, otherwise));
-        }
-        let (holds, binding) = self.condition(condition)?;
-        let fails: Scalar = self.emit.not(holds);
-        self.choose(fails, otherwise, &mut |_| Ok(Value::UNIT))?;
-        binding.map_or(Ok(()), |(pattern, place)| self.bind(pattern, place))
-    }
-
-    /// A condition, and for `if let` the pattern and what it matched.
-    fn condition<'e>(&mut self, condition: &'e Expr) -> Lowered<(Scalar, Option<(&'e syn::Pat, Value)>)> {
-        let Expr::Let(syntax) = condition else { return Ok((self.scalar(condition)?, None)) };
-        let place: Value = self.expression(&syntax.expr)?;
-        Ok((self.matches(&syntax.pat, &place)?, Some((&*syntax.pat, place))))
-    }
-
-    pub fn if_else(&mut self, syntax: &syn::ExprIf) -> Lowered<Value> {
-        if is_let_chain(&syntax.cond) {
-            return self.with_exit(&mut |this, end| {
-                this.with_exit(&mut |this, otherwise| {
-                    this.scoped(|this| {
-                        this.assume(&syntax.cond, &mut |this| this.leave(otherwise, Value::UNIT))?;
-                        this.block(&syntax.then_branch).and_then(|value| this.leave(end, value))
-                    })
-                })?;
-                syntax.else_branch.as_ref().map_or(Ok(Value::UNIT), |(_, branch)| this.value(branch))
-            });
-        }
-        let (holds, binding) = self.condition(&syntax.cond)?;
-        let mut if_true = |this: &mut Self| {
-            binding.clone().map_or(Ok(()), |(pattern, place)| this.bind(pattern, place))?;
-            this.block(&syntax.then_branch)
-        };
-        let mut if_false =
-            |this: &mut Self| syntax.else_branch.as_ref().map_or(Ok(Value::UNIT), |(_, branch)| this.value(branch));
-        self.choose(holds, &mut if_true, &mut if_false)
-    }
-
-    pub fn match_arms(&mut self, place: &Value, arms: &[syn::Arm]) -> Lowered<Value> {
-        let Some((arm, others)) = arms.split_first() else { return Err(self.fail()) };
-        let mut taken = |this: &mut Self| {
-            this.bind(&arm.pat, place.clone())?;
-            this.value(&arm.body)
-        };
-        // rustc has checked that the arms are exhaustive.
-        if others.is_empty() {
-            return self.scoped(taken);
-        }
-        let mut holds: Scalar = self.matches(&arm.pat, place)?;
-        if let Some((_, guard)) = &arm.guard {
-            holds = self.and_then(holds, &mut |this| {
-                this.scoped(|this| {
-                    this.bind(&arm.pat, place.clone().borrowed(super::value::Mutability::Shared))?;
-                    this.scalar(guard)
-                })
-            })?;
-        }
-        self.choose(holds, &mut taken, &mut |this| this.match_arms(place, others))
-    }
-
-    /// The exit that `break`, or else `continue`, leads to.
-    pub fn exit_of(&self, label: Option<&Lifetime>, is_break: bool) -> Lowered<usize> {
-        let label: Option<String> = label.map(|label| label.ident.to_string());
-        let is_meant =
-            |target: &&Breakable| if label.is_some() { target.label == label } else { target.on_continue.is_some() };
-        let target: Option<&Breakable> = self.frame.breakables.iter().rev().find(is_meant);
-        let exit: Option<usize> =
-            target.and_then(|target| if is_break { Some(target.on_break) } else { target.on_continue });
-        exit.map_or(unsupported("a jump out of the kernel"), Ok)
     }
 }

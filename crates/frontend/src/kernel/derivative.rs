@@ -1,15 +1,13 @@
 //! `grad!`, `value_and_grad!` and `jvp!` inside a kernel, by a few floats. `ad` writes the derivative out.
 
+use super::call::Function;
 use super::emit::{Scalar, Sort};
-use super::scope::Context;
 use super::shape::Shape;
-use super::source::{Namespace, Resolved};
-use super::value::{Container, Len, Mutability, Value};
+use super::value::{Access, Container, Len, Value};
 use super::{Lowered, Lowerer, is_marked_constant, unsupported};
 use crate::opaque::Operator;
 use adjoin_ir::{Op, Part};
-use std::rc::Rc;
-use syn::{Expr, FnArg, Item, Pat};
+use syn::{Expr, FnArg, Pat};
 
 /// The most floats in the arguments or in the result, each of which may cost a copy of the function.
 const FLOATS: usize = 16;
@@ -45,8 +43,7 @@ impl Lowerer<'_> {
         let mut next = variables.iter().copied();
         for &position in &varied {
             let arg: Value = self.with_floats(args[position].referent(), &mut next)?;
-            args[position] =
-                if matches!(args[position], Value::Ref(..)) { arg.borrowed(Mutability::Shared) } else { arg };
+            args[position] = if matches!(args[position], Value::Ref(..)) { arg.borrowed(Access::Shared) } else { arg };
         }
 
         let mark = self.emit.mark();
@@ -81,18 +78,13 @@ impl Lowerer<'_> {
                 };
                 closure.syntax.inputs.iter().map(shape).collect()
             }
-            Value::Path(module, names)
-                if let Resolved::Entry(entry, members) = self.items.resolve(*module, names, Namespace::Values)
-                    && let (Some(Item::Fn(function)), []) = (self.items.item(entry).as_deref(), &members[..]) =>
-            {
-                let context: Context = Context::of(self.items.module_of(entry), &[&function.sig.generics]);
-                self.in_context(Rc::new(context), |this| {
-                    let shape = |parameter: &FnArg| match parameter {
-                        FnArg::Typed(typed) => (!is_marked_constant(&typed.attrs)).then(|| this.shape(&typed.ty)),
-                        FnArg::Receiver(_) => Some(Shape::Foreign),
-                    };
-                    function.sig.inputs.iter().map(shape).collect()
-                })
+            Value::Function(function) if let Function::Item(entry, generics) = &**function => {
+                let callee = self.free_function(*entry, generics)?;
+                let shape = |(parameter, shape): (&FnArg, &Shape)| match parameter {
+                    FnArg::Typed(typed) if is_marked_constant(&typed.attrs) => None,
+                    _ => Some(shape.clone()),
+                };
+                callee.signature().inputs.iter().zip(&callee.parameters).map(shape).collect()
             }
             _ => return unsupported("an operator on this function"),
         };
@@ -103,7 +95,7 @@ impl Lowerer<'_> {
         for (position, shape) in shapes.iter().enumerate() {
             match shape {
                 None | Some(Shape::Scalar(Sort::Bool | Sort::Int(_))) => {}
-                Some(Shape::Pointer(shape)) if is_floats(shape) => varied.push(position),
+                Some(Shape::Pointer(Access::Shared, shape)) if is_floats(shape) => varied.push(position),
                 Some(shape) if is_floats(shape) => varied.push(position),
                 Some(_) => return unsupported("an operator on a parameter of this type"),
             }
@@ -131,7 +123,7 @@ impl Lowerer<'_> {
         if matches!(shape.referent(), Value::Record(..)) {
             Ok(Value::tuple(parts))
         } else {
-            self.list(Container::Array, parts)
+            self.list(Container::Array, Shape::open(), parts)
         }
     }
 
@@ -143,7 +135,7 @@ impl Lowerer<'_> {
                 (Container::Array, Len::Fixed(len))
                     if let Some(len) = len.known().filter(|&len| len <= FLOATS as i128) =>
                 {
-                    (0..len as usize).map(|index| self.element(&array, Scalar::index(index))).collect()
+                    (0..len as usize).map(|index| self.element(&array, Scalar::index(index))).collect::<Lowered<_>>()?
                 }
                 _ => return unsupported("an operator on this sequence"),
             },
@@ -154,10 +146,10 @@ impl Lowerer<'_> {
 
 /// Whether the type is its own gradient's, and has a fixed size.
 fn is_floats(shape: &Shape) -> bool {
-    match shape {
-        Shape::Record(None, fields) => fields.iter().all(|(_, field)| is_floats(field)),
+    match shape.found() {
+        Shape::Record(fields) => fields.iter().all(|(_, field)| is_floats(field)),
         Shape::Sequence(Container::Array, _, element) => is_floats(element),
-        _ => *shape == Shape::FLOAT,
+        _ => shape.is_float(),
     }
 }
 

@@ -4,6 +4,7 @@ use super::{Lowered, unsupported};
 use adjoin_ir::{Comparison, IntOp, IntType, Kind, Literal, Op, Term, TermId, Terms, Type, Var};
 use adjoin_primitives::Primitive;
 use proc_macro2::Span;
+use std::collections::HashMap;
 
 /// Integers that are known to share a type. The first classes stand for the types of [`IntType::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,6 +63,10 @@ impl Scalar {
         Self { operand: Operand::Whole(value), sort: self.sort }
     }
 
+    pub fn var(self) -> Option<Var> {
+        if let Operand::Var(var) = self.operand { Some(var) } else { None }
+    }
+
     pub fn known(self) -> Option<i128> {
         if let Operand::Whole(value) = self.operand { Some(value) } else { None }
     }
@@ -89,6 +94,9 @@ struct Open {
     unless: Option<(Scalar, TermId)>,
 }
 
+/// The blocks that were open, and how long the outermost was.
+pub struct Suspended(Vec<Open>, usize);
+
 /// A part of a term that waits for the type of an integer.
 enum Hole {
     Variable(Var, fn(Kind) -> Type),
@@ -102,7 +110,11 @@ pub struct Emitter {
     pub site: Span,
     pub sites: Option<Vec<(Var, Span)>>,
     open: Vec<Open>,
+    /// The block of each variable.
+    depths: HashMap<Var, usize>,
     parents: Vec<usize>,
+    /// The integers whose width decides a result.
+    bitwise: Vec<Sort>,
     holes: Vec<(Hole, Class)>,
     /// The variables and arrays that have been written, in order. Keys of the arena grow with age.
     writes: Vec<Var>,
@@ -116,7 +128,9 @@ impl Emitter {
             site: Span::call_site(),
             sites: None,
             open: vec![Open::default()],
+            depths: HashMap::new(),
             parents,
+            bitwise: Vec::new(),
             holes: Vec::new(),
             writes: Vec::new(),
         }
@@ -133,6 +147,11 @@ impl Emitter {
             class = self.parents[class];
         }
         class
+    }
+
+    /// The type of an integer, if it is known yet.
+    pub fn int_type(&self, sort: Sort) -> Option<IntType> {
+        if let Sort::Int(class) = sort { IntType::ALL.get(self.root(class)).copied() } else { None }
     }
 
     /// Whether the two can be one sort.
@@ -156,6 +175,24 @@ impl Emitter {
     /// How many blocks enclose the current one.
     pub fn depth(&self) -> usize {
         self.open.len() - 1
+    }
+
+    /// The depth of the block that declares a variable.
+    pub fn depth_of(&self, var: Var) -> usize {
+        self.depths.get(&var).copied().unwrap_or(0)
+    }
+
+    /// Goes back to the outermost block, until [`Self::resume`].
+    pub fn suspend(&mut self) -> Suspended {
+        Suspended(self.open.split_off(1), self.open[0].bindings.len())
+    }
+
+    pub fn resume(&mut self, Suspended(inner, len): Suspended, keeps: bool) {
+        self.open.truncate(1);
+        if !keeps {
+            self.open[0].bindings.truncate(len);
+        }
+        self.open.extend(inner);
     }
 
     pub fn variable(&mut self, name: &str, holder: fn(Kind) -> Type, sort: Sort) -> Holder {
@@ -186,6 +223,7 @@ impl Emitter {
     fn bind(&mut self, depth: usize, holder: fn(Kind) -> Type, sort: Sort, step: TermId) -> Holder {
         let named: Holder = self.variable("", holder, sort);
         self.append(depth, named.var, step);
+        self.depths.insert(named.var, depth);
         named
     }
 
@@ -206,8 +244,7 @@ impl Emitter {
 
     pub fn effect(&mut self, op: Op, args: &[Scalar]) {
         let targets = args.iter().take(op.written_operands());
-        self.writes
-            .extend(targets.filter_map(|target| if let Operand::Var(var) = target.operand { Some(var) } else { None }));
+        self.writes.extend(targets.filter_map(|target| target.var()));
         let step: TermId = self.application(op, args, None);
         self.run(step);
     }
@@ -256,23 +293,60 @@ impl Emitter {
     }
 
     pub fn int_at(&mut self, depth: usize, op: IntOp, left: Scalar, right: Scalar) -> Scalar {
-        // Lengths of arrays must be known here. These operations give the same result in any type that holds it.
-        if let (IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Div | IntOp::Min, Some(a), Some(b)) =
-            (op, left.known(), right.known())
-            && let Some(Literal::Int(value, _)) = Op::Int(op).fold(&[a, b].map(|n| Literal::Int(n, IntType::I64)))
-        {
-            return left.like(value);
+        match (op, left.known(), right.known()) {
+            (IntOp::And | IntOp::Or, Some(known), _) if left.sort == Sort::Bool => {
+                return if (known == 1) == (op == IntOp::And) { right } else { left };
+            }
+            // Lengths of arrays must be known here. These operations give the same result in any type that holds it.
+            (
+                IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Div | IntOp::Rem | IntOp::Min | IntOp::Max | IntOp::Pow,
+                Some(a),
+                Some(b),
+            )
+            | (IntOp::Shl, Some(a @ 1), Some(b @ 0..=6))
+                if [a, b].iter().all(|&operand| i64::try_from(operand).is_ok())
+                    && let Some(Literal::Int(value, _)) =
+                        Op::Int(op).fold(&[a, b].map(|n| Literal::Int(n, IntType::I64))) =>
+            {
+                return left.like(value);
+            }
+            (IntOp::Shl, Some(1), Some(0..=30)) => {}
+            (IntOp::Shl, ..) => self.bitwise.push(left.sort),
+            _ => {}
         }
         let step: TermId = self.application(Op::Int(op), &[left, right], None);
         self.bind(depth, Type::Value, left.sort, step).name()
     }
 
     pub fn not(&mut self, value: Scalar) -> Scalar {
+        match (value.sort, value.known()) {
+            (Sort::Bool, Some(known)) => return Scalar::bool(known == 0),
+            (Sort::Int(_), _) => self.bitwise.push(value.sort),
+            _ => {}
+        }
         self.apply(Op::Int(IntOp::Not), &[value], value.sort)
     }
 
     pub fn compare(&mut self, comparison: Comparison, left: Scalar, right: Scalar) -> Scalar {
-        self.apply(Op::Compare(comparison), &[left, right], Sort::Bool)
+        match (comparison, left.known().zip(right.known())) {
+            (Comparison::Less, Some((left, right))) => Scalar::bool(left < right),
+            (Comparison::LessEqual, Some((left, right))) => Scalar::bool(left <= right),
+            (Comparison::Equal, Some((left, right))) => Scalar::bool(left == right),
+            _ => self.apply(Op::Compare(comparison), &[left, right], Sort::Bool),
+        }
+    }
+
+    pub fn select(&mut self, condition: Scalar, if_true: Scalar, if_false: Scalar) -> Scalar {
+        match condition.known() {
+            Some(known) => {
+                if known == 1 {
+                    if_true
+                } else {
+                    if_false
+                }
+            }
+            None => self.apply(Op::Select, &[condition, if_true, if_false], if_true.sort),
+        }
     }
 
     /// Fails the kernel unless the comparison holds.
@@ -342,11 +416,16 @@ impl Emitter {
         self.run(step);
     }
 
-    /// Ends the outermost block and settles the types of integers. One that nothing constrains is an `i32`.
-    pub fn finish(mut self, inputs: Vec<Var>, result: Scalar) -> (Terms, TermId) {
+    /// Whether a result depends on the width of an integer that nothing has given a type.
+    pub fn needs_default_width(&self) -> bool {
+        self.bitwise.iter().any(|sort| self.int_type(*sort).is_none())
+    }
+
+    /// Ends the outermost block and settles the types of integers. One that nothing constrains is a `default`.
+    pub fn finish(mut self, inputs: Vec<Var>, result: Scalar, default: IntType) -> (Terms, TermId) {
         let body: TermId = self.end(Some(result));
         for (hole, class) in std::mem::take(&mut self.holes) {
-            let ty: IntType = IntType::ALL.get(self.root(class)).copied().unwrap_or(IntType::I32);
+            let ty: IntType = IntType::ALL.get(self.root(class)).copied().unwrap_or(default);
             match hole {
                 Hole::Variable(var, holder) => self.terms.vars[var].ty = holder(Kind::Int(ty)),
                 Hole::Literal(term, value) => self.terms[term] = Term::Literal(Literal::Int(ty.wrap(value), ty)),

@@ -1,27 +1,43 @@
-//! Expressions and statements.
+//! Expressions. Each is lowered with the type that is wanted of it, which is a hint and may be unknown.
 
 use super::emit::{Operand, Scalar, Sort};
-use super::pattern::dereferenced;
-use super::shape::{Extent, Shape};
-use super::source::imports;
-use super::value::{Container, Mutability, Owner, Range, Sequence, Slot, Storage, Value};
+use super::method::Request;
+use super::shape::Shape;
+use super::value::{Access, Container, Sequence, Usage, Value};
 use super::{Lowered, Lowerer, Stop, unsupported};
 use adjoin_ir::IntType;
 use proc_macro2::Span;
 use std::rc::Rc;
-use syn::{Expr, Item, Lit, Pat, RangeLimits, Stmt, UnOp};
+use syn::{Expr, Lit, Member, UnOp};
 
 /// How many fields a tuple in a formula may have, with those of the tuples inside it. Each `(t, t)` doubles them.
 const MOST_FIELDS: usize = 256;
 
+/// The methods of an iterator that leave the rest of its items to whoever holds it.
+const RESUMING: [&str; 11] =
+    ["all", "any", "by_ref", "find", "find_map", "nth", "next_if", "position", "rposition", "try_fold", "try_for_each"];
+
 impl Lowerer<'_> {
     pub fn value(&mut self, syntax: &Expr) -> Lowered<Value> {
-        let place: Value = self.expression(syntax)?;
+        self.wanted(syntax, &Shape::Inferred)
+    }
+
+    pub fn wanted(&mut self, syntax: &Expr, want: &Shape) -> Lowered<Value> {
+        let place: Value = self.lower(syntax, want, Usage::Read)?;
+        // Moving an empty `Vec` lays it out, so its type has to be learned first.
+        if let Value::Sequence(_) | Value::Choice(_) = place {
+            self.expect(&place.shape(), want);
+        }
         self.load(place)
     }
 
+    /// The value of an expression whose type is written.
+    pub fn typed_value(&mut self, syntax: &Expr, shape: &Shape) -> Lowered<Value> {
+        self.wanted(syntax, shape).and_then(|value| self.coerce(value, shape))
+    }
+
     pub fn scalar(&mut self, syntax: &Expr) -> Lowered<Scalar> {
-        let place: Value = self.expression(syntax)?;
+        let place: Value = self.lower(syntax, &Shape::Inferred, Usage::Read)?;
         self.as_scalar(&place)
     }
 
@@ -31,6 +47,14 @@ impl Lowerer<'_> {
 
     /// The place that an expression names, or else its value.
     pub fn expression(&mut self, syntax: &Expr) -> Lowered<Value> {
+        self.place(syntax, &Shape::Inferred)
+    }
+
+    pub fn place(&mut self, syntax: &Expr, want: &Shape) -> Lowered<Value> {
+        self.lower(syntax, want, Usage::Unknown)
+    }
+
+    pub fn lower(&mut self, syntax: &Expr, want: &Shape, usage: Usage) -> Lowered<Value> {
         self.spend(1)?;
         if self.nesting > self.limits.expression_depth {
             return unsupported("calls and expressions that nest so deep");
@@ -38,7 +62,7 @@ impl Lowerer<'_> {
         let outer: Span = self.emit.site;
         self.emit.site = if self.is_formula() { super::anchor(syntax).unwrap_or(outer) } else { outer };
         self.nesting += 1;
-        let result: Lowered<Value> = self.dispatch(syntax);
+        let result: Lowered<Value> = self.dispatch(syntax, want, usage);
         self.nesting -= 1;
         if !matches!(result, Err(Stop::Unsupported(_))) {
             self.emit.site = outer;
@@ -49,188 +73,66 @@ impl Lowerer<'_> {
         }
     }
 
-    fn dispatch(&mut self, syntax: &Expr) -> Lowered<Value> {
+    fn dispatch(&mut self, syntax: &Expr, want: &Shape, usage: Usage) -> Lowered<Value> {
         match syntax {
-            Expr::Paren(paren) => self.expression(&paren.expr),
-            Expr::Group(group) => self.expression(&group.expr),
-            Expr::Lit(literal) => self.literal(&literal.lit).map(Value::from),
-            Expr::Path(path) if path.qself.is_none() => self.path(&path.path),
-            Expr::Field(field) => self.expression(&field.base)?.field(&field.member),
-            Expr::Index(index) => self.subscript(index),
-            Expr::Reference(reference) => self.borrow(reference),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.dereference(&unary.expr),
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                self.lower(expr, want, usage)
+            }
+            Expr::Lit(literal) => self.literal(&literal.lit),
+            Expr::Path(path) => self.path(path, want),
+            Expr::Field(field) => self
+                .lower(&field.base, &Shape::Inferred, usage)
+                .and_then(|base| self.field(&base, &field.member, usage)),
+            Expr::Index(index) => self.subscript(index, usage),
+            Expr::Reference(reference) => self.borrow(reference, want),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.dereference(&unary.expr, usage),
             Expr::Unary(unary) => self.unary(unary),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Cast(cast) => self.cast(cast),
-            Expr::Assign(assignment) => {
-                let value: Value = self.value(&assignment.right)?;
-                self.assign_to(&assignment.left, value).map(|()| Value::UNIT)
-            }
-            Expr::Tuple(tuple) => self.values(&tuple.elems).map(Value::tuple),
-            Expr::Struct(literal) => self.struct_literal(literal),
-            Expr::Array(array) => self.listed(Container::Array, &array.elems),
-            Expr::Repeat(repeat) => self.repeated(Container::Array, &repeat.expr, &repeat.len),
+            Expr::Assign(assignment) => self.assignment(&assignment.left, &assignment.right).map(|()| Value::UNIT),
+            Expr::Tuple(tuple) => self.tuple(tuple, want),
+            Expr::Struct(literal) => self.struct_literal(literal, want),
+            Expr::Array(array) => self.listed(Container::Array, &array.elems, want),
+            Expr::Repeat(repeat) => self.repeated(Container::Array, repeat, want),
             Expr::Range(range) => self.range(range),
             Expr::Closure(closure) => self.closure(closure).map(Value::Closure),
-            Expr::Call(call) => self.call_expression(call),
-            Expr::MethodCall(call) => self.method_call(call),
-            Expr::Macro(call) => self.macro_call(&call.mac),
-            _ => self.control_flow(syntax),
+            Expr::Call(call) => self.call_expression(call, want),
+            Expr::MethodCall(call) => self.method_call(call, want),
+            Expr::Macro(call) => self.macro_call(&call.mac, want),
+            _ => self.control_flow(syntax, want),
         }
     }
 
-    fn control_flow(&mut self, syntax: &Expr) -> Lowered<Value> {
+    fn control_flow(&mut self, syntax: &Expr, want: &Shape) -> Lowered<Value> {
         match syntax {
-            Expr::Block(block) => match &block.label {
-                Some(label) => self.labelled_block(label, &block.block),
-                None => self.block(&block.block),
-            },
-            Expr::If(branch) => self.if_else(branch),
+            Expr::Block(syn::ExprBlock { label: Some(label), block, .. }) => self.labelled_block(label, block, want),
+            Expr::Block(syn::ExprBlock { block, .. }) | Expr::Const(syn::ExprConst { block, .. }) => {
+                self.block(block, want)
+            }
+            Expr::If(branch) => self.if_else(branch, want),
             Expr::Match(choice) => {
-                self.expression(&choice.expr).and_then(|place| self.match_arms(&place, &choice.arms))
+                self.expression(&choice.expr).and_then(|place| self.match_arms(&place, &choice.arms, want))
             }
             Expr::ForLoop(each) => self.for_loop(each),
             Expr::While(repeat) => self.open_loop(repeat.label.as_ref(), Some(&repeat.cond), &repeat.body),
             Expr::Loop(repeat) => self.open_loop(repeat.label.as_ref(), None, &repeat.body),
-            Expr::Break(jump) => self.jump(self.exit_of(jump.label.as_ref(), true)?, jump.expr.as_deref()),
-            Expr::Continue(jump) => self.jump(self.exit_of(jump.label.as_ref(), false)?, None),
-            Expr::Return(jump) => self.jump(self.return_exit()?, jump.expr.as_deref()),
-            Expr::Try(attempt) => {
-                let Value::Optional(optional) = self.value(&attempt.expr)? else {
-                    return unsupported("`?` on this type");
-                };
-                let (exit, present): (usize, Scalar) = (self.return_exit()?, self.as_scalar(&optional.present)?);
-                let absent: Scalar = self.emit.not(present);
-                self.when(absent, &mut |this| this.leave(exit, Value::optional(Scalar::bool(false), None)))?;
-                self.payload(&optional)
+            Expr::Break(jump) => {
+                self.jump(self.exit_of(jump.label.as_ref(), true)?, jump.expr.as_deref(), &Shape::Inferred)
             }
+            Expr::Continue(jump) => self.jump(self.exit_of(jump.label.as_ref(), false)?, None, &Shape::Inferred),
+            Expr::Return(jump) => self.jump(self.return_exit()?, jump.expr.as_deref(), &self.frame.result.clone()),
+            Expr::Try(attempt) => self
+                .wanted(&attempt.expr, &Shape::Wrapped(Rc::new(want.clone())))
+                .and_then(|outcome| self.propagate(&outcome)),
             _ => unsupported("this kind of expression"),
         }
     }
 
-    fn return_exit(&self) -> Lowered<usize> {
-        self.frame.on_return.map_or(unsupported("a jump out of the kernel"), Ok)
-    }
-
-    fn jump(&mut self, exit: usize, value: Option<&Expr>) -> Lowered<Value> {
-        let value: Value = value.map_or(Ok(Value::UNIT), |value| self.value(value))?;
-        self.leave(exit, value)
-    }
-
-    pub fn block(&mut self, block: &syn::Block) -> Lowered<Value> {
-        self.scoped(|this| {
-            this.declare_items(block)?;
-            let mut result: Value = Value::UNIT;
-            for statement in &block.stmts {
-                if !matches!(&result, Value::Record(None, fields) if fields.is_empty())
-                    && !matches!(statement, Stmt::Item(_))
-                {
-                    return unsupported("a value that is thrown away: put a leading `if` or `match` in parentheses");
-                }
-                let (value, is_kept): (Value, bool) = match statement {
-                    Stmt::Local(local) => (this.local(local).map(|()| Value::UNIT)?, false),
-                    Stmt::Expr(syntax, semicolon) => (this.value(syntax)?, semicolon.is_none()),
-                    Stmt::Macro(call) => (this.macro_call(&call.mac)?, call.semi_token.is_none()),
-                    Stmt::Item(_) => continue,
-                };
-                result = if is_kept { value } else { Value::UNIT };
-            }
-            Ok(result)
-        })
-    }
-
-    /// Items are in scope in the whole of their block. A constant that is used before it is lowered is an obstacle.
-    fn declare_items(&mut self, block: &syn::Block) -> Lowered<()> {
-        let items = || {
-            block.stmts.iter().filter_map(|statement| if let Stmt::Item(item) = statement { Some(item) } else { None })
-        };
-        let mut functions: Vec<(usize, &syn::ItemFn)> = Vec::new();
-        for item in items() {
-            match item {
-                Item::Const(constant) => self.frame.define(constant.ident.to_string(), Value::Foreign),
-                Item::Fn(function) => {
-                    let index: usize = self.declare_function(&function.sig.ident);
-                    self.frame.define(function.sig.ident.to_string(), Value::Function(index));
-                    functions.push((index, function));
-                }
-                Item::Use(import) => {
-                    for (name, path) in imports(&import.tree) {
-                        let Some(name) = name.filter(|name| Some(name) == path.last()) else {
-                            return unsupported("this import");
-                        };
-                        self.frame.define(name, Value::Path(self.frame.context.module, path));
-                    }
-                }
-                _ => return unsupported("an item of this kind inside a function"),
-            }
-        }
-        for item in items() {
-            if let Item::Const(constant) = item {
-                let value: Value = self.typed_value(&constant.expr, &constant.ty)?.frozen();
-                self.frame.define(constant.ident.to_string(), value);
-            }
-        }
-        for (index, function) in functions {
-            self.functions[index].closure = Some(self.nested_function(function)?);
-        }
-        Ok(())
-    }
-
-    pub fn typed_value(&mut self, syntax: &Expr, ty: &syn::Type) -> Lowered<Value> {
-        let value: Value = self.value(syntax)?;
-        self.ascribe_type(&value, ty).map(|()| value)
-    }
-
-    fn local(&mut self, local: &syn::Local) -> Lowered<()> {
-        self.note_line(local.let_token.span);
-        let Some(init) = &local.init else { return self.declare(&local.pat) };
-        let written: Option<&syn::Type> = if let Pat::Type(typed) = &local.pat { Some(&typed.ty) } else { None };
-        self.expect_array(&init.expr, written);
-        let place: Value = self.expression(&init.expr)?;
-        if let Some((_, otherwise)) = &init.diverge {
-            let holds: Scalar = self.matches(&local.pat, &place)?;
-            let fails: Scalar = self.emit.not(holds);
-            let outer: Span = std::mem::replace(&mut self.emit.site, local.let_token.span);
-            self.when(fails, &mut |this| this.value(otherwise).map(drop))?;
-            self.emit.site = outer;
-        }
-        self.bind(&local.pat, place)
-    }
-
-    /// Hands the length in a written type to an expression that is a call of `array::from_fn`.
-    pub fn expect_array(&mut self, syntax: &Expr, written: Option<&syn::Type>) {
-        let is_from_fn =
-            |function: &syn::ExprPath| function.path.segments.last().is_some_and(|name| name.ident == "from_fn");
-        if let (Expr::Call(call), Some(ty)) = (syntax, written)
-            && matches!(&*call.func, Expr::Path(function) if is_from_fn(function))
-            && let Shape::Sequence(Container::Array, extent, _) = self.shape(ty)
-        {
-            self.expected_len = match extent {
-                Extent::Known(len) => Some(Scalar::index(len)),
-                Extent::Parameter(name) if let Some(Value::Scalar(len)) = self.frame.lookup(&name) => Some(*len),
-                _ => None,
-            };
-        }
-    }
-
-    /// `let name;`
-    fn declare(&mut self, pattern: &Pat) -> Lowered<()> {
-        let (pattern, place): (&Pat, Value) = match pattern {
-            Pat::Type(typed) => match self.shape(&typed.ty) {
-                Shape::Scalar(sort) => (&typed.pat, self.variable(sort.zero().into())?),
-                _ => return unsupported("a declaration of this type"),
-            },
-            _ => (pattern, Value::Slot(Slot::at(self.emit.depth()))),
-        };
-        let Pat::Ident(name) = pattern else { return unsupported("this declaration") };
-        self.frame.define(name.ident.to_string(), place);
-        Ok(())
-    }
-
-    fn literal(&mut self, literal: &Lit) -> Lowered<Scalar> {
-        let float = |digits: &str| digits.parse().map_or(unsupported("this literal"), |value| Ok(Scalar::float(value)));
+    fn literal(&mut self, literal: &Lit) -> Lowered<Value> {
+        let float =
+            |digits: &str| digits.parse().map_or(unsupported("this literal"), |value| Ok(Scalar::float(value).into()));
         match literal {
-            Lit::Bool(truth) => Ok(Scalar::bool(truth.value)),
+            Lit::Bool(truth) => Ok(Scalar::bool(truth.value).into()),
             Lit::Float(number) if number.suffix() != "f32" => float(number.base10_digits()),
             Lit::Int(number) if number.suffix() == "f64" => float(number.base10_digits()),
             Lit::Int(number) => {
@@ -240,74 +142,202 @@ impl Lowerer<'_> {
                     None => return unsupported("a literal of this type"),
                 };
                 let value = number.base10_parse::<i128>().map_or(unsupported("this literal"), Ok)?;
-                Ok(Scalar { operand: Operand::Whole(value), sort })
+                Ok(Scalar { operand: Operand::Whole(value), sort }.into())
             }
-            _ => unsupported("a literal of this type"),
+            _ => self.text_literal(literal),
         }
     }
 
-    fn borrow(&mut self, reference: &syn::ExprReference) -> Lowered<Value> {
-        let place: Value = self.expression(&reference.expr)?;
-        Ok(match reference.mutability {
-            Some(_) => self.variable(place)?.borrowed(Mutability::Exclusive),
-            None => place.frozen().borrowed(Mutability::Shared),
-        })
+    fn tuple(&mut self, tuple: &syn::ExprTuple, want: &Shape) -> Lowered<Value> {
+        let Shape::Record(parts) = want.found() else { return self.values(&tuple.elems).map(Value::tuple) };
+        let mut hints = parts.iter().map(|(_, part)| part);
+        let part = |syntax: &Expr| {
+            let hint: &Shape = hints.next().unwrap_or(&Shape::Inferred);
+            self.wanted(syntax, hint).and_then(|value| self.unsized_for(value, hint))
+        };
+        tuple.elems.iter().map(part).collect::<Lowered<Vec<Value>>>().map(Value::tuple)
     }
 
-    fn dereference(&mut self, syntax: &Expr) -> Lowered<Value> {
-        match self.expression(syntax)? {
-            Value::Record(Some(_), _) | Value::Foreign => unsupported("`*` on this type"),
-            value => Ok(dereferenced(&value)),
-        }
-    }
-
-    fn assign_to(&mut self, target: &Expr, value: Value) -> Lowered<()> {
-        match (target, value) {
-            (Expr::Infer(_), _) => Ok(()),
-            (Expr::Tuple(targets), Value::Record(None, fields)) if targets.elems.len() == fields.len() => {
-                targets.elems.iter().zip(fields).try_for_each(|(target, (_, field))| self.assign_to(target, field))
+    /// A reference to an array or a `Vec` becomes one to a slice where that is wanted.
+    fn unsized_for(&mut self, value: Value, want: &Shape) -> Lowered<Value> {
+        match want.found() {
+            Shape::Pointer(_, inner) if matches!(inner.found(), Shape::Sequence(Container::Slice, ..)) => {
+                self.coerce(value, want)
             }
-            (Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_), _) => unsupported("this assignment"),
-            (_, value) => self.expression(target).and_then(|place| self.assign(&place, value)),
+            _ => Ok(value),
         }
     }
 
-    fn subscript(&mut self, syntax: &syn::ExprIndex) -> Lowered<Value> {
-        let (base, index): (Value, Value) = (self.expression(&syntax.expr)?, self.value(&syntax.index)?);
-        match (base.referent(), index) {
-            (Value::Sequence(sequence), Value::Range(range)) => self.slice(&sequence, range).map(Value::Sequence),
-            (Value::Sequence(sequence), index) => self.as_scalar(&index).and_then(|index| self.index(&sequence, index)),
-            (base, index) => self.overloaded_index(base, index),
+    fn borrow(&mut self, reference: &syn::ExprReference, want: &Shape) -> Lowered<Value> {
+        let access: Access = if reference.mutability.is_some() { Access::Exclusive } else { Access::Shared };
+        let want: Shape = if matches!(want.found(), Shape::Pointer(..)) { want.inside() } else { Shape::Inferred };
+        let place: Value = self.lower(&reference.expr, &want, access.usage())?;
+        Ok(if access == Access::Exclusive { self.variable(place)? } else { place }.borrowed(access))
+    }
+
+    fn dereference(&mut self, syntax: &Expr, usage: Usage) -> Lowered<Value> {
+        let pointer: Value = self.lower(syntax, &Shape::Inferred, usage)?;
+        match self.overloaded_deref(&pointer, usage)? {
+            Some(place) => Ok(place),
+            None if matches!(pointer, Value::Record(Some(_), _))
+                && !self.is_standard_type(&pointer.shape(), "String") =>
+            {
+                unsupported("`*` on this type")
+            }
+            None => match self.dereferenced(&pointer)? {
+                Value::Sequence(vec) if matches!(pointer, Value::Sequence(_)) => {
+                    Ok(Value::Sequence(self.as_slice(&vec)))
+                }
+                place => Ok(place),
+            },
         }
     }
 
-    fn range(&mut self, syntax: &syn::ExprRange) -> Lowered<Value> {
-        let start: Option<Scalar> = syntax.start.as_deref().map(|start| self.scalar(start)).transpose()?;
-        let end: Option<Scalar> = syntax.end.as_deref().map(|end| self.scalar(end)).transpose()?;
-        if let (Some(start), Some(end)) = (start, end) {
-            self.emit.unify(start.sort, end.sort)?;
+    pub fn field(&mut self, base: &Value, member: &Member, usage: Usage) -> Lowered<Value> {
+        match self.target(base)? {
+            Value::Stored(stored) => self.project(&stored, &mut |this, one| this.field(&one, member, usage)),
+            target => target.field(member).or_else(|obstacle| match self.overloaded_deref(&target, usage)? {
+                Some(behind) => self.nested(|this| this.field(&behind, member, usage)),
+                None => Err(obstacle),
+            }),
         }
-        Ok(Value::Range(Range { start, end, is_inclusive: matches!(syntax.limits, RangeLimits::Closed(_)) }))
+    }
+
+    fn subscript(&mut self, syntax: &syn::ExprIndex, usage: Usage) -> Lowered<Value> {
+        let (base, index): (Value, Value) =
+            (self.lower(&syntax.expr, &Shape::Inferred, usage)?, self.value(&syntax.index)?);
+        self.indexed(&base, &index, usage)
+    }
+
+    fn indexed(&mut self, base: &Value, index: &Value, usage: Usage) -> Lowered<Value> {
+        let base: Value = self.target(base)?;
+        match (&base, self.as_range(index)?) {
+            (Value::Stored(stored), _) => self.project(stored, &mut |this, one| this.indexed(&one, index, usage)),
+            (Value::Sequence(sequence), Some(range)) => self.slice(sequence, range).map(Value::Sequence),
+            (Value::Sequence(sequence), None) if matches!(index.shape().referent(), Shape::Scalar(_)) => {
+                self.as_scalar(index).and_then(|index| self.index(sequence, index))
+            }
+            _ => match self.overloaded_place("index", vec![base.clone(), index.clone()], usage)? {
+                Some(place) => Ok(place),
+                None => match self.overloaded_deref(&base, usage)? {
+                    Some(behind) => self.nested(|this| this.indexed(&behind, index, usage)),
+                    None => unsupported("indexing of this type"),
+                },
+            },
+        }
     }
 
     /// `[a, b]` or `vec![a, b]`
-    pub fn listed<'e>(&mut self, container: Container, list: impl IntoIterator<Item = &'e Expr>) -> Lowered<Value> {
-        self.values(list).and_then(|elements| self.list(container, elements))
+    pub fn listed<'e>(
+        &mut self,
+        container: Container,
+        list: impl IntoIterator<Item = &'e Expr>,
+        want: &Shape,
+    ) -> Lowered<Value> {
+        let mut hint: Shape = want.inside();
+        let mut elements: Vec<Value> =
+            list.into_iter().map(|syntax| self.wanted(syntax, &hint)).collect::<Lowered<_>>()?;
+        // Where one element is a slice, the others are coerced to that.
+        let is_slice = |shape: &Shape| matches!(shape.inside().found(), Shape::Sequence(Container::Slice, ..));
+        hint = elements.iter().map(Value::shape).find(is_slice).unwrap_or(hint);
+        elements = elements.into_iter().map(|element| self.unsized_for(element, &hint)).collect::<Lowered<_>>()?;
+        self.list(container, hint, elements)
     }
 
-    pub fn list(&mut self, container: Container, elements: Vec<Value>) -> Lowered<Value> {
-        let (len, storage) = (Scalar::index(elements.len()), Storage::Undecided(self.emit.depth(), Rc::default()));
-        let sequence = Sequence::whole(storage, len, container, Owner::Temporary);
+    pub fn list(&mut self, container: Container, shape: Shape, elements: Vec<Value>) -> Lowered<Value> {
+        let sequence: Sequence = self.uninitialized(container, shape, Scalar::index(elements.len()));
+        // The first may be a `None`, which says little.
+        elements.iter().for_each(|element| _ = self.suggest(&element.shape(), &sequence.storage.element()));
         for (index, element) in elements.into_iter().enumerate() {
-            self.initialize(&sequence, Scalar::index(index), element, len)?;
+            self.initialize(&sequence, Scalar::index(index), element)?;
         }
         Ok(Value::Sequence(sequence))
     }
 
     /// `[element; len]` or `vec![element; len]`
-    pub fn repeated(&mut self, container: Container, element: &Expr, len: &Expr) -> Lowered<Value> {
-        let (element, len): (Value, Scalar) = (self.value(element)?.frozen(), self.scalar(len)?);
+    pub fn repeated(&mut self, container: Container, syntax: &syn::ExprRepeat, want: &Shape) -> Lowered<Value> {
+        let (element, len): (Value, Scalar) =
+            (self.wanted(&syntax.expr, &want.inside())?.frozen(), self.scalar(&syntax.len)?);
         self.emit.unify(len.sort, Sort::INDEX)?;
-        self.tabulate(container, len, &mut |_, _| Ok(element.clone())).map(Value::Sequence)
+        self.tabulate(container, want.inside(), len, &mut |this, _| this.clone_of(element.clone())).map(Value::Sequence)
+    }
+
+    fn method_call(&mut self, call: &syn::ExprMethodCall, want: &Shape) -> Lowered<Value> {
+        let name: String = call.method.to_string();
+        let generics: Vec<Shape> =
+            call.turbofish.as_ref().map_or(Vec::new(), |list| self.generic_arguments(&list.args));
+        let request = Request { name: &name, via: self.via(), generics: &generics, want };
+        let wrapped = |inner: Shape| Shape::Wrapped(Rc::new(inner));
+        let mut receiver: Value = match (name.as_str(), generics.first().unwrap_or(want).found()) {
+            ("unwrap" | "expect" | "unwrap_or" | "unwrap_or_else", _) => {
+                self.place(&call.receiver, &wrapped(want.clone()))?
+            }
+            ("collect", Shape::Sequence(_, _, element)) => {
+                self.place(&call.receiver, &wrapped(Shape::clone(element)))?
+            }
+            _ => self.expression(&call.receiver)?,
+        };
+        let is_place: bool = is_place(&call.receiver);
+        if is_place && RESUMING.contains(&name.as_str()) && receiver.is_assignable() {
+            receiver = receiver.borrowed(Access::Exclusive);
+        }
+        if matches!(receiver.referent(), Value::Cell(_) | Value::Element(..))
+            && !self.items.has_own(&name)
+            && !name.ends_with("_assign")
+        {
+            receiver = self.as_scalar(&receiver)?.into();
+        }
+        let hints: Vec<Shape> =
+            if call.args.iter().all(is_simple) { Vec::new() } else { self.method_hints(request, &mut receiver)? };
+        // The message of a panic is left to the twin.
+        let args: Vec<Value> = match name.as_str() {
+            "expect" if self.success_of(receiver.shape().referent()).is_some() => Vec::new(),
+            _ => self.arguments(&call.args, &hints)?,
+        };
+        self.note_line(call.method.span());
+        self.method(request, receiver, args)
+    }
+
+    /// The types of a method's parameters. A receiver that is taken by value is read, as the arguments may change it.
+    fn method_hints(&mut self, request: Request, receiver: &mut Value) -> Lowered<Vec<Shape>> {
+        let owner: Shape = receiver.shape().referent().clone();
+        if let ("push" | "fill", Shape::Sequence(_, _, element)) = (request.name, &owner) {
+            return Ok(vec![Shape::clone(element)]);
+        }
+        if request.name == "fold" {
+            return Ok(vec![request.generics.first().unwrap_or(request.want).clone()]);
+        }
+        let members = if let Shape::Named(_) = owner { self.members(request.name, &owner)? } else { Vec::new() };
+        let takes_value = |member: &super::method::Member| {
+            let is_for_value: bool =
+                !matches!(member.context.self_shape, Shape::Pointer(..)) && member.rank != super::method::Rank::Blanket;
+            matches!(&*member.item, syn::Item::Fn(function) if is_for_value && function.sig.receiver().is_some_and(|receiver| receiver.reference.is_none() && receiver.colon_token.is_none()))
+        };
+        if !members.is_empty()
+            && members.iter().all(takes_value)
+            && let target @ (Value::Record(..) | Value::Choice(_)) = receiver.referent()
+        {
+            *receiver = self.load(target)?;
+        }
+        Ok(self
+            .only_method(&owner, request)?
+            .map_or(Vec::new(), |callee| callee.parameters.into_iter().skip(1).collect()))
+    }
+}
+
+fn is_place(syntax: &Expr) -> bool {
+    match syntax {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => is_place(expr),
+        other => matches!(other, Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)),
+    }
+}
+
+/// Whether an argument has no effects, and no use for a hint.
+fn is_simple(syntax: &Expr) -> bool {
+    match syntax {
+        Expr::Reference(syn::ExprReference { expr, .. }) | Expr::Field(syn::ExprField { base: expr, .. }) => {
+            is_simple(expr)
+        }
+        other => matches!(other, Expr::Lit(_) | Expr::Path(_) | Expr::Closure(_)),
     }
 }

@@ -3,14 +3,14 @@
 use super::emit::{Scalar, Sort};
 use super::recursion::Recursion;
 use super::scope::Context;
-use super::source::Items;
+use super::shape::Shape;
+use super::source::{Items, ROOT};
 use super::value::Value;
 use super::{Limits, Lowered, Lowerer, Stop, unsupported};
-use adjoin_ir::{TermId, Terms, Type, Var};
+use adjoin_ir::{IntType, TermId, Terms, Type, Var};
 use proc_macro2::Span;
-use std::rc::Rc;
 use syn::spanned::Spanned;
-use syn::{Block, Expr, ReturnType, Stmt};
+use syn::{Block, Expr, Stmt};
 
 /// The evaluator takes far more code than is worth giving to rustc.
 const LIMITS: Limits = Limits { expression_depth: 1_200, block_depth: 128, variables: 400_000, work: 4_000_000 };
@@ -30,12 +30,12 @@ pub fn lower_formula(parameters: &[String], body: &Block) -> Result<LoweredFormu
     let items: Items = Items::none();
     let (mut recursion, mut limits): (Recursion, Limits) = (Recursion::default(), LIMITS);
     loop {
-        let mut lowerer: Lowerer = Lowerer::new(&items, Rc::new(Context::of(0, &[])));
+        let mut lowerer: Lowerer = Lowerer::new(&items, Context::of(ROOT));
         (lowerer.limits, lowerer.recursion, lowerer.emit.sites) = (limits, Some(recursion.clone()), Some(Vec::new()));
         match lowerer.formula(parameters, body) {
             Ok((formals, result)) => {
                 let sites: Vec<(Var, Span)> = lowerer.emit.sites.take().unwrap_or_default();
-                let (terms, function) = lowerer.emit.finish(formals, result);
+                let (terms, function) = lowerer.emit.finish(formals, result, IntType::I32);
                 return Ok(LoweredFormula { terms, function, sites });
             }
             // A function has turned out to be recursive, so its outermost call has to be lowered again.
@@ -64,7 +64,7 @@ impl Lowerer<'_> {
         if let Some(Stmt::Expr(last, semicolon)) = body.stmts.last() {
             self.emit.site = semicolon.map(|token| token.span).or_else(|| anchor(last)).unwrap_or(self.emit.site);
         }
-        let result: Value = self.function_body(&ReturnType::Default, &mut |this| this.block(body))?;
+        let result: Value = self.function_body(&Shape::Inferred, &mut |this| this.block(body, &Shape::Inferred))?;
         match self.load(result.referent())? {
             Value::Scalar(result) if result.sort == Sort::Float => Ok((formals, result)),
             Value::Record(None, fields) if fields.is_empty() => {

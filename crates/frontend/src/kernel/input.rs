@@ -1,14 +1,17 @@
 //! Data that a kernel reads in place: its parameters, and constants from outside.
 
-use super::Lowerer;
-use super::emit::{Holder, Operand, Scalar, Sort};
-use super::shape::{Extent, Shape};
-use super::value::{Mutability, Owner, Sequence, Storage, Table, Value};
+use super::emit::{Holder, Scalar, Sort};
+use super::shape::{Named, Shape};
+use super::source::PRELUDE;
+use super::value::{Access, Owner, Sequence, Storage, Table, Value};
+use super::{Lowered, Lowerer};
 use adjoin_ir::{Op, Type, Var};
 use proc_macro2::TokenStream;
-use quote::ToTokens;
 use std::rc::Rc;
 use syn::Member;
+
+/// How many steps may lead to an input. It also ends recursive types.
+const PATH_LENGTH: usize = 10;
 
 /// A Rust value that exists before the kernel starts.
 #[derive(Clone, Debug)]
@@ -80,16 +83,9 @@ pub struct Input {
 }
 
 impl Lowerer<'_> {
-    pub fn root(&mut self, root: Root, shape: &Shape) -> Value {
-        let known = self.roots.iter().position(|other| match (other, &root) {
-            (Root::Constant(other), Root::Constant(path)) => other.to_string() == path.to_string(),
-            _ => false,
-        });
-        let root: usize = known.unwrap_or_else(|| {
-            self.roots.push(root);
-            self.roots.len() - 1
-        });
-        self.outside(Origin { root, path: Vec::new() }, &[], shape)
+    pub fn root(&mut self, root: Root, shape: &Shape) -> Lowered<Value> {
+        self.roots.push(root);
+        self.outside(Origin { root: self.roots.len() - 1, path: Vec::new() }, &[], shape)
     }
 
     fn input(&mut self, origin: Origin, sort: Sort, is_length: bool) -> Holder {
@@ -116,64 +112,86 @@ impl Lowerer<'_> {
     }
 
     /// The place that `origin` and `indices` lead to.
-    pub fn outside(&mut self, origin: Origin, indices: &[Scalar], shape: &Shape) -> Value {
-        match shape {
+    pub fn outside(&mut self, origin: Origin, indices: &[Scalar], shape: &Shape) -> Lowered<Value> {
+        self.spend(1)?;
+        Ok(match shape.found() {
+            _ if origin.path.len() > PATH_LENGTH => Value::Foreign,
             Shape::Scalar(sort) => {
                 let input: Holder = self.input(origin, *sort, false);
                 if indices.is_empty() { input.name().into() } else { Value::Element(input, indices.to_vec()) }
             }
-            Shape::Pointer(inner) => {
-                self.outside(origin.then(Step::Deref), indices, inner).borrowed(Mutability::Shared)
+            Shape::Pointer(access, inner) if *access != Access::Exclusive => {
+                self.outside(origin.then(Step::Deref), indices, inner)?.borrowed(*access)
             }
-            Shape::Record(name, fields) => {
-                for member in name.iter().flat_map(|&entry| self.constant_fields(entry)).collect::<Vec<Member>>() {
-                    self.constant_parts.push(origin.then(Step::Field(member)));
-                }
+            Shape::Record(fields) => {
                 let field = |(member, shape): &(Member, Shape)| {
-                    (member.clone(), self.outside(origin.then(Step::Field(member.clone())), indices, shape))
+                    Ok((member.clone(), self.outside(origin.then(Step::Field(member.clone())), indices, shape)?))
                 };
-                Value::Record(*name, fields.iter().map(field).collect())
+                Value::Record(None, fields.iter().map(field).collect::<Lowered<_>>()?)
+            }
+            text if self.is_standard_type(text, "String") => self.unknown_text(),
+            Shape::Named(named) if self.is_plain_struct(named) => {
+                let mut fields: Vec<(Member, Value)> = Vec::new();
+                for field in &self.definition(named)?.variants[0].fields {
+                    let origin: Origin = origin.then(Step::Field(field.member.clone()));
+                    self.constant_parts.extend(field.is_constant.then(|| origin.clone()));
+                    let value: Value =
+                        if field.is_visible { self.outside(origin, indices, &field.shape)? } else { Value::Foreign };
+                    fields.push((field.member.clone(), value));
+                }
+                Value::Record(Some(named.clone()), fields)
             }
             Shape::Sequence(container, extent, element) => {
-                let known: Option<usize> = if let Extent::Known(len) = extent { Some(*len) } else { None };
+                let known: Option<usize> = extent.known_count();
                 let len: Scalar = known.map(Scalar::index).unwrap_or_else(|| {
                     let lengths: Holder = self.input(origin.clone(), Sort::INDEX, true);
                     self.emit.apply(Op::Length, &[&[lengths.name()], indices].concat(), Sort::INDEX)
                 });
-                let table = Table {
-                    origin: origin.then(Step::Index(known)),
-                    indices: indices.to_vec(),
-                    element: Shape::clone(element),
-                    len,
-                };
+                // This is how the function's own const parameters get their values.
+                if self.emit.depth() == 0 && indices.is_empty() {
+                    self.suggest(&Shape::Count(len), extent);
+                }
+                let (origin, element): (Origin, Shape) = (origin.then(Step::Index(known)), Shape::clone(element));
+                let table = Table { origin, indices: indices.to_vec(), element, len };
                 Value::Sequence(Sequence::whole(Storage::Table(Rc::new(table)), len, *container, Owner::Frozen))
             }
-            Shape::Optional(_) | Shape::Exclusive(_) | Shape::Inferred | Shape::Foreign => Value::Foreign,
-        }
+            _ => Value::Foreign,
+        })
     }
 
-    /// The value as an argument of a call before the kernel, if it is constant and exists by then.
-    pub fn argument(&self, value: &Value) -> Option<Argument> {
-        let is_constant = |origin: &Origin| !matches!(self.roots[origin.root], Root::Parameter(_));
-        match value {
-            Value::Scalar(scalar) => match (scalar.operand, scalar.sort) {
-                (Operand::Whole(value), Sort::Bool) => Some(Argument::Literal((value != 0).to_token_stream())),
-                (Operand::Whole(value), _) => {
-                    Some(Argument::Literal(proc_macro2::Literal::i128_unsuffixed(value).to_token_stream()))
-                }
-                (Operand::Float(value), _) => value.is_finite().then(|| Argument::Literal(value.to_token_stream())),
-                (Operand::Var(var), sort) => {
-                    let origin: &Origin = &self.inputs.iter().find(|input| input.var == var)?.origin;
-                    (sort != Sort::Float || is_constant(origin)).then(|| Argument::Copied(origin.clone()))
-                }
-            },
-            Value::Ref(Mutability::Shared, inner) if let Value::Sequence(sequence) = &**inner => {
-                let mut origin: Origin =
-                    sequence.as_whole_table().filter(|table| table.indices.is_empty())?.origin.clone();
-                origin.path.pop();
-                is_constant(&origin).then_some(Argument::Borrowed(origin))
+    /// Whether it is a struct whose fields are those of its definition here, which is not so for most of the prelude.
+    fn is_plain_struct(&mut self, named: &Named) -> bool {
+        (named.entry.file != PRELUDE.file || named.entry == self.items.standard("Range"))
+            && self.definition(named).is_ok_and(|definition| !definition.is_enum)
+    }
+
+    /// Whether all of a value from outside can be read in place.
+    pub fn is_readable(&mut self, shape: &Shape) -> bool {
+        let all = |this: &mut Self| {
+            Ok(match shape.found() {
+                Shape::Scalar(_) => true,
+                Shape::Record(fields) => fields.iter().all(|(_, field)| this.is_readable(field)),
+                Shape::Pointer(_, inner) | Shape::Sequence(_, _, inner) => this.is_readable(inner),
+                Shape::Named(named) if this.is_plain_struct(named) => this.definition(named)?.variants[0]
+                    .fields
+                    .iter()
+                    .all(|field| field.is_visible && this.is_readable(&field.shape)),
+                _ => false,
+            })
+        };
+        self.nested(all).unwrap_or(false)
+    }
+
+    /// Whether an element of a table can be named without reading anything, so that its index may be out of bounds.
+    pub fn is_flat(&mut self, shape: &Shape) -> bool {
+        match shape.found() {
+            Shape::Scalar(_) => true,
+            Shape::Record(fields) => fields.iter().all(|(_, field)| self.is_flat(field)),
+            Shape::Sequence(_, extent, _) => extent.known_count().is_some(),
+            Shape::Named(named) if self.is_plain_struct(named) => {
+                self.definition(named).is_ok_and(|definition| self.is_flat(&definition.variants[0].shape()))
             }
-            _ => None,
+            _ => false,
         }
     }
 }

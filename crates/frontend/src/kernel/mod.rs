@@ -3,14 +3,24 @@
 //! This is partial evaluation. References, tuples, structs, closures and iterators exist only here, calls are
 //! inlined, and what remains is scalars, flat arrays, branches and loops.
 
+mod ahead;
 mod call;
+mod choice;
+mod closure;
+mod constancy;
 mod control;
+mod definition;
 mod derivative;
 mod emit;
 mod expression;
+mod flow;
 mod formula;
+mod inference;
 mod input;
+mod kind;
+mod layout;
 mod library;
+mod method;
 mod operator;
 mod path;
 mod pattern;
@@ -19,7 +29,9 @@ mod recursion;
 mod scope;
 mod shape;
 mod source;
+mod statement;
 mod storage;
+mod stored;
 mod value;
 
 pub use formula::{LoweredFormula, anchor, lower_formula};
@@ -27,15 +39,16 @@ pub use input::{Argument, Input, Origin, Root, Step};
 pub use library::mathematical_constant;
 pub use source::Source;
 
-use adjoin_ir::{Kind, TermId, Terms, Var};
-use emit::{Emitter, Scalar, Sort};
+use adjoin_ir::{IntType, Kind, TermId, Terms, Var};
+use emit::{Emitter, Scalar};
+use quote::ToTokens;
 use scope::{Context, Frame};
 use shape::Shape;
-use source::{Items, ModuleId};
-use std::collections::BTreeSet;
+use source::{EntryId, Items, ModuleId};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use syn::{Attribute, Block, FnArg, ItemImpl, ReturnType, Signature};
-use value::{Mutability, Value};
+use value::{Access, Value};
 
 /// A function with one float result, in the core language.
 pub struct Kernel {
@@ -51,6 +64,8 @@ pub struct Kernel {
     pub constant_parts: Vec<Origin>,
     /// Variables that plain code is given. If one is differentiated, the twin has to refuse it.
     pub must_be_constant: Vec<Var>,
+    /// Whether it may fail where the function does not panic, in which case the twin has to take over.
+    pub has_assumptions: bool,
 }
 
 impl Kernel {
@@ -104,6 +119,20 @@ struct Limits {
 /// Past these, rustc takes longer over a kernel than it is worth.
 const LIMITS: Limits = Limits { expression_depth: 160, block_depth: 64, variables: 12_000, work: 1_000_000 };
 
+/// What has been met so far that makes some shortcut unsafe.
+#[derive(Clone, Copy, Default)]
+struct Guesses {
+    /// Some code or type that may have given an integer its type was passed over.
+    has_skipped_types: bool,
+    /// Some closure has variables of its own, which copies of an iterator would share.
+    has_closure_state: bool,
+    /// Some iterator may have no end, so none can be run ahead of its consumer.
+    has_endless_iterator: bool,
+    has_assumptions: bool,
+    has_unknown_text: bool,
+    has_compared_text: bool,
+}
+
 struct Lowerer<'a> {
     limits: Limits,
     functions: Vec<recursion::LocalFunction>,
@@ -118,15 +147,25 @@ struct Lowerer<'a> {
     inputs: Vec<Input>,
     constant_parts: Vec<Origin>,
     constants: Vec<Var>,
+    /// The variables that have a copy among the constants.
+    checked: BTreeSet<Var>,
     constant_origins: Vec<Origin>,
     exits: Vec<control::Exit>,
     /// The exits that the current block may have taken so far.
     taken_exits: BTreeSet<usize>,
-    /// The bodies that are being inlined, by address.
-    callers: Vec<*const Block>,
+    loops: Vec<control::OpenLoop>,
+    /// The functions that are being inlined.
+    callers: Vec<EntryId>,
     unmarked_calls: usize,
-    /// The length of the array that a written type says the next `array::from_fn` makes.
-    expected_len: Option<Scalar>,
+    may_call_ahead: bool,
+    /// The structs and enums without parameters that have been read so far.
+    definitions: HashMap<EntryId, Rc<definition::Definition>>,
+    constant_values: Vec<(EntryId, Value)>,
+    /// The number of each kind of stored value.
+    kinds: HashMap<String, usize>,
+    /// The string literals, by the numbers that stand for them.
+    texts: Vec<String>,
+    guesses: Guesses,
     /// How many operators have been lowered.
     operators: u32,
     nesting: usize,
@@ -146,14 +185,17 @@ pub fn lower_function(
         return Err(Obstacle { what: "a result that is not one `f64`".to_owned(), line: 0 });
     }
     let (items, home): (&Items, ModuleId) = source.locate(&signature.ident, body);
-    let generics: Vec<&syn::Generics> =
-        owner.map(|owner| &owner.generics).into_iter().chain([&signature.generics]).collect();
-    let mut context: Context = Context::of(home, &generics);
-    let mut lowerer: Lowerer = Lowerer::new(items, Rc::new(context.clone()));
-    if let Some(owner) = owner {
-        context.self_shape = lowerer.shape(&owner.self_ty);
+    let mut lowerer: Lowerer = Lowerer::new(items, Context::of(home));
+    let mut result: Lowered<Scalar> = lowerer.kernel(owner, signature, body);
+    // A twin that takes over would make the calls again.
+    if result.is_ok()
+        && lowerer.guesses.has_assumptions
+        && lowerer.roots.iter().any(|root| matches!(root, Root::Call(..)))
+    {
+        lowerer = Lowerer { may_call_ahead: false, ..Lowerer::new(items, Context::of(home)) };
+        result = lowerer.kernel(owner, signature, body);
     }
-    match lowerer.in_context(Rc::new(context), |this| this.kernel(signature, body)) {
+    match result {
         Ok(result) => Ok(lowerer.finish(result)),
         Err(Stop::Unsupported(what)) => Err(Obstacle { what, line: lowerer.line }),
         Err(Stop::Diverged) => Err(Obstacle { what: "a function that never returns".to_owned(), line: lowerer.line }),
@@ -161,7 +203,7 @@ pub fn lower_function(
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(items: &'a Items, context: Rc<Context>) -> Self {
+    fn new(items: &'a Items, context: Context) -> Self {
         Self {
             limits: LIMITS,
             functions: Vec::new(),
@@ -169,7 +211,7 @@ impl<'a> Lowerer<'a> {
             items,
             home: context.module,
             emit: Emitter::new(),
-            frame: Frame::new(context),
+            frame: Frame::new(Rc::new(context)),
             roots: Vec::new(),
             inputs: Vec::new(),
             constant_parts: Vec::new(),
@@ -179,7 +221,14 @@ impl<'a> Lowerer<'a> {
             taken_exits: BTreeSet::new(),
             callers: Vec::new(),
             unmarked_calls: 0,
-            expected_len: None,
+            may_call_ahead: true,
+            definitions: HashMap::new(),
+            constant_values: Vec::new(),
+            kinds: HashMap::new(),
+            texts: Vec::new(),
+            guesses: Guesses::default(),
+            loops: Vec::new(),
+            checked: BTreeSet::new(),
             operators: 0,
             nesting: 0,
             line: 0,
@@ -192,42 +241,54 @@ impl<'a> Lowerer<'a> {
         if is_spent { unsupported("so much code, once every call is written out") } else { Ok(()) }
     }
 
-    fn kernel(&mut self, signature: &Signature, body: &Block) -> Lowered<Scalar> {
-        if !matches!(&signature.output, ReturnType::Type(_, ty) if self.shape(ty) == Shape::FLOAT) {
+    fn kernel(&mut self, owner: Option<&ItemImpl>, signature: &Signature, body: &Block) -> Lowered<Scalar> {
+        let mut around: Context = Context::of(self.home);
+        if let Some(owner) = owner {
+            around = around.with(&owner.generics, &[]);
+            around.self_shape = self.in_context(around.clone(), |this| this.shape(&owner.self_ty));
+        }
+        let (context, shapes, result): (Rc<Context>, Vec<Shape>, Shape) = self.instantiate(signature, around, &[]);
+        if !result.is_float() {
             return unsupported("a result that is not one `f64`");
+        }
+        if source::mentions_cfg(body.to_token_stream()) {
+            return unsupported("code under `cfg`");
         }
         let args: Vec<Value> = signature
             .inputs
             .iter()
+            .zip(&shapes)
             .enumerate()
-            .map(|(at, parameter)| self.parameter(at, parameter))
+            .map(|(at, (parameter, shape))| self.parameter(at, parameter, shape))
             .collect::<Lowered<_>>()?;
-        let result: Value = self.inline(signature, body, self.frame.context.clone(), true, args)?;
+        // The function's own type parameters are whatever its caller says.
+        context.generics.iter().for_each(|(_, open)| _ = open.is_unknown() && self.suggest(&Shape::Foreign, open));
+        let result: Value = self.in_context(context, |this| this.enter(signature, body, &shapes, &result, args))?;
         self.name_inputs(signature);
-        self.as_scalar(&result).and_then(|result| self.emit.unify(result.sort, Sort::Float).map(|()| result))
+        if self.guesses.has_skipped_types && self.emit.needs_default_width() {
+            return unsupported("a shift of an integer whose type is not written");
+        }
+        if self.guesses.has_unknown_text && self.guesses.has_compared_text {
+            return unsupported("a comparison of text that is not a literal");
+        }
+        self.as_scalar(&result)
     }
 
-    fn parameter(&mut self, position: usize, parameter: &FnArg) -> Lowered<Value> {
-        let (shape, attrs): (Shape, &[Attribute]) = match parameter {
-            FnArg::Receiver(receiver) => (self.shape(&receiver.ty), &receiver.attrs),
-            FnArg::Typed(typed) => (self.shape(&typed.ty), &typed.attrs),
-        };
+    fn parameter(&mut self, position: usize, parameter: &FnArg, shape: &Shape) -> Lowered<Value> {
+        let (FnArg::Receiver(syn::Receiver { attrs, .. }) | FnArg::Typed(syn::PatType { attrs, .. })) = parameter;
         if is_marked_constant(attrs) {
             self.constant_parts.push(Origin { root: self.roots.len(), path: Vec::new() });
         }
-        match self.root(Root::Parameter(position), &shape) {
-            // The kernel would not make the changes that the caller is to see.
-            Value::Foreign if matches!(shape, Shape::Exclusive(_)) => unsupported("a `&mut` parameter"),
-            Value::Foreign if matches!(parameter, FnArg::Receiver(_)) => {
-                Ok(Value::Foreign.borrowed(Mutability::Shared))
-            }
-            value => Ok(value),
+        // The kernel would not make the changes that the caller is to see.
+        if matches!(shape, Shape::Pointer(Access::Exclusive, _)) {
+            return unsupported("a `&mut` parameter");
         }
+        self.root(Root::Parameter(position), shape)
     }
 
     /// Only the marked function's own tokens have lines: those of the items that it inlines were parsed from text.
     fn note_line(&mut self, span: proc_macro2::Span) {
-        if self.callers.len() == 1 {
+        if self.callers.is_empty() {
             self.line = span.start().line as u32;
         }
     }
@@ -235,7 +296,9 @@ impl<'a> Lowerer<'a> {
     fn finish(mut self, result: Scalar) -> Kernel {
         let is_inside = |input: &&Input| self.constant_origins.iter().any(|origin| origin.contains(&input.origin));
         self.constants.extend(self.inputs.iter().filter(is_inside).map(|input| input.var));
-        let (terms, function) = self.emit.finish(self.inputs.iter().map(|input| input.var).collect(), result);
+        // An integer that does not overflow its true type has the same value in the widest.
+        let default: IntType = if self.guesses.has_skipped_types { IntType::I64 } else { IntType::I32 };
+        let (terms, function) = self.emit.finish(self.inputs.iter().map(|input| input.var).collect(), result, default);
         Kernel {
             terms,
             function,
@@ -243,6 +306,7 @@ impl<'a> Lowerer<'a> {
             roots: self.roots,
             constant_parts: self.constant_parts,
             must_be_constant: self.constants,
+            has_assumptions: self.guesses.has_assumptions,
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Operators and casts.
 
 use super::emit::{Operand, Scalar, Sort};
+use super::method::Request;
 use super::shape::Shape;
-use super::value::{Mutability, Value};
+use super::value::{Access, Choice, Usage, Value};
 use super::{Lowered, Lowerer, unsupported};
-use adjoin_ir::{Comparison, IntOp};
+use adjoin_ir::IntOp;
 use adjoin_primitives::Primitive;
 use syn::{BinOp, UnOp};
 
@@ -20,6 +21,25 @@ pub struct Arithmetic {
 impl Arithmetic {
     pub const ADD: Self = Self { method: "add", on_floats: Some(Primitive::Add), on_integers: IntOp::Add };
     pub const MUL: Self = Self { method: "mul", on_floats: Some(Primitive::Mul), on_integers: IntOp::Mul };
+
+    /// The operator that has this method in `std::ops`, and whether it is in its assigning form.
+    pub fn named(method: &str) -> Option<(Self, bool)> {
+        use BinOp::{Add, Div, Mul, Rem, Sub};
+        let span: proc_macro2::Span = proc_macro2::Span::call_site();
+        let operators: [BinOp; 5] = [
+            Add(syn::Token![+](span)),
+            Sub(syn::Token![-](span)),
+            Mul(syn::Token![*](span)),
+            Div(syn::Token![/](span)),
+            Rem(syn::Token![%](span)),
+        ];
+        let base: &str = method.strip_suffix("_assign").unwrap_or(method);
+        operators
+            .iter()
+            .filter_map(Self::of)
+            .find(|(operator, _)| operator.method == base)
+            .map(|(operator, _)| (operator, base != method))
+    }
 
     /// The operator, and whether it is in its assigning form.
     fn of(op: &BinOp) -> Option<(Self, bool)> {
@@ -45,23 +65,35 @@ impl Arithmetic {
     }
 }
 
-fn is_struct(value: &Value) -> bool {
-    matches!(value.referent(), Value::Record(Some(_), _))
+/// Whether an operator on it is built in.
+pub fn is_scalar(value: &Value) -> bool {
+    matches!(value.shape().referent(), Shape::Scalar(_) | Shape::Open(_))
 }
 
 impl Lowerer<'_> {
     pub fn unary(&mut self, syntax: &syn::ExprUnary) -> Lowered<Value> {
-        let (operand, is_negation): (Value, bool) = (self.value(&syntax.expr)?, matches!(syntax.op, UnOp::Neg(_)));
-        if is_struct(&operand) {
-            return self.overloaded(if is_negation { "neg" } else { "not" }, vec![operand]);
+        let operand: Value = self.value(&syntax.expr)?;
+        self.negation(operand, matches!(syntax.op, UnOp::Neg(_)))
+    }
+
+    /// `-operand`, or else `!operand`.
+    pub fn negation(&mut self, operand: Value, is_minus: bool) -> Lowered<Value> {
+        if !is_scalar(&operand) {
+            return self.overloaded(if is_minus { "neg" } else { "not" }, vec![operand]);
         }
         let scalar: Scalar = self.as_scalar(&operand)?;
-        Ok(Value::Scalar(match (is_negation, scalar.operand, scalar.sort) {
+        Ok(Value::Scalar(match (is_minus, scalar.operand, scalar.sort) {
             (false, ..) => self.emit.not(scalar),
             (true, Operand::Float(value), _) => Scalar::float(-value),
             (true, _, Sort::Float) => self.emit.float(Primitive::Neg, &[scalar]),
             (true, ..) => self.emit.int(IntOp::Sub, scalar.like(0), scalar),
         }))
+    }
+
+    /// An operator of the user's own.
+    fn overloaded(&mut self, name: &str, args: Vec<Value>) -> Lowered<Value> {
+        let owner: Shape = args[0].shape();
+        self.written_method(&owner, Request::of_trait(name), &args)?.map_or(unsupported("an operand of this type"), Ok)
     }
 
     pub fn binary(&mut self, syntax: &syn::ExprBinary) -> Lowered<Value> {
@@ -70,21 +102,34 @@ impl Lowerer<'_> {
                 let (left, right): (Value, Value) = (self.value(&syntax.left)?, self.value(&syntax.right)?);
                 self.arithmetic(operator, left, right)
             }
-            Some((operator, true)) => {
-                let (right, place): (Value, Value) = (self.value(&syntax.right)?, self.expression(&syntax.left)?);
-                if is_struct(&place) || is_struct(&right) {
-                    let method: String = format!("{}_assign", operator.method);
-                    return self.overloaded(&method, vec![place.borrowed(Mutability::Exclusive), right]);
-                }
-                let updated: Value = self.arithmetic(operator, place.clone(), right)?;
-                self.assign(&place, updated).map(|()| Value::UNIT)
-            }
+            Some((operator, true)) => self.compound(operator, syntax).map(|()| Value::UNIT),
             None => self.logic(syntax).map(Value::from),
         }
     }
 
+    fn compound(&mut self, operator: Arithmetic, syntax: &syn::ExprBinary) -> Lowered<()> {
+        let right: Value = self.value(&syntax.right)?;
+        let mark = self.emit.mark();
+        let place: Value = self.lower(&syntax.left, &Shape::Inferred, Usage::Write)?;
+        // Only for built-in operands does Rust compute the right one first.
+        if !(is_scalar(&place) && is_scalar(&right)) && self.emit.has_written_older(mark) {
+            return unsupported("effects in the target of an overloaded assignment");
+        }
+        self.update(operator, place, right)
+    }
+
+    /// `place += right` and its kin.
+    pub fn update(&mut self, operator: Arithmetic, place: Value, right: Value) -> Lowered<()> {
+        if !is_scalar(&place) || !is_scalar(&right) {
+            let method: String = format!("{}_assign", operator.method);
+            return self.overloaded(&method, vec![place.borrowed(Access::Exclusive), right]).map(drop);
+        }
+        let updated: Value = self.arithmetic(operator, place.clone(), right)?;
+        self.assign(&place, updated)
+    }
+
     pub fn arithmetic(&mut self, operator: Arithmetic, left: Value, right: Value) -> Lowered<Value> {
-        if is_struct(&left) || is_struct(&right) {
+        if !is_scalar(&left) || !is_scalar(&right) {
             return self.overloaded(operator.method, vec![left, right]);
         }
         let (left, right): (Scalar, Scalar) = (self.as_scalar(&left)?, self.as_scalar(&right)?);
@@ -99,40 +144,68 @@ impl Lowerer<'_> {
     }
 
     fn logic(&mut self, syntax: &syn::ExprBinary) -> Lowered<Scalar> {
-        let left: Scalar = self.scalar(&syntax.left)?;
-        match syntax.op {
-            BinOp::And(_) => return self.and_then(left, &mut |this| this.scalar(&syntax.right)),
-            BinOp::Or(_) => {
-                let either =
-                    self.choose(left, &mut |_| Ok(Scalar::bool(true).into()), &mut |this| this.value(&syntax.right))?;
-                return self.as_scalar(&either);
+        let method: &str = match syntax.op {
+            BinOp::And(_) | BinOp::Or(_) => {
+                let (left, decides): (Scalar, bool) = (self.scalar(&syntax.left)?, matches!(syntax.op, BinOp::Or(_)));
+                let mut arm = |this: &mut Self, holds: bool| {
+                    if holds == decides { Ok(Scalar::bool(decides).into()) } else { this.value(&syntax.right) }
+                };
+                return self.branch(left, &mut arm).and_then(|result| self.as_scalar(&result));
             }
-            _ => {}
-        }
-        let right: Scalar = self.scalar(&syntax.right)?;
-        self.emit.unify(left.sort, right.sort)?;
-        Ok(match syntax.op {
-            BinOp::Lt(_) => self.emit.compare(Comparison::Less, left, right),
-            BinOp::Gt(_) => self.emit.compare(Comparison::Less, right, left),
-            BinOp::Le(_) => self.emit.compare(Comparison::LessEqual, left, right),
-            BinOp::Ge(_) => self.emit.compare(Comparison::LessEqual, right, left),
-            BinOp::Eq(_) => self.emit.compare(Comparison::Equal, left, right),
-            BinOp::Ne(_) => {
-                let is_equal: Scalar = self.emit.compare(Comparison::Equal, left, right);
-                self.emit.not(is_equal)
-            }
+            BinOp::Lt(_) => "lt",
+            BinOp::Gt(_) => "gt",
+            BinOp::Le(_) => "le",
+            BinOp::Ge(_) => "ge",
+            BinOp::Eq(_) => "eq",
+            BinOp::Ne(_) => "ne",
             _ => return unsupported("this operator"),
-        })
+        };
+        self.comparison_of(method, &syntax.left, &syntax.right)
+    }
+
+    /// A comparison borrows its operands.
+    pub fn comparison_of(&mut self, method: &str, left: &syn::Expr, right: &syn::Expr) -> Lowered<Scalar> {
+        let mut left: Value = self.lower(left, &Shape::Inferred, Usage::Read)?;
+        if is_scalar(&left) {
+            left = self.as_scalar(&left)?.into();
+        }
+        let right: Value = self.lower(right, &Shape::Inferred, Usage::Read)?;
+        self.comparison(method, &left, &right)
     }
 
     pub fn cast(&mut self, syntax: &syn::ExprCast) -> Lowered<Value> {
-        let value: Scalar = self.scalar(&syntax.expr)?;
-        let Shape::Scalar(sort) = self.shape(&syntax.ty) else { return unsupported("a cast to this type") };
+        let shape: Shape = self.shape(&syntax.ty);
+        let sort: Sort = match shape.found() {
+            Shape::Scalar(sort) => *sort,
+            Shape::Pointer(..) | Shape::Dynamic => return self.typed_value(&syntax.expr, &shape),
+            _ => return unsupported("a cast to this type"),
+        };
+        let value: Scalar = match self.value(&syntax.expr)? {
+            Value::Choice(choice) => self.discriminant(&choice)?,
+            letter if self.is_standard_type(&letter.shape(), "Char") => self.as_scalar(&letter.field(&0.into())?)?,
+            value => self.as_scalar(&value)?,
+        };
         // rustc gives a bare integer literal the type that it is cast to.
         if is_literal(&syntax.expr) && self.emit.agree(value.sort, sort) {
             self.emit.unify(value.sort, sort)?;
         }
         Ok(self.convert(value, sort).into())
+    }
+
+    fn discriminant(&mut self, choice: &Choice) -> Lowered<Scalar> {
+        let definition = self.definition(&choice.named)?;
+        let (sort, mut values): (Sort, Vec<Scalar>) = (Sort::int(adjoin_ir::IntType::I64), Vec::new());
+        for variant in &definition.variants {
+            let context = super::scope::Context::of(self.items.module_of(choice.named.entry));
+            let value: Option<i128> = match &variant.discriminant {
+                Some(written) => self.in_context(context, |this| this.attempt(|this| this.scalar(written)))?.known(),
+                None => values.last().map_or(Some(0), |previous| Some(previous.known()? + 1)),
+            };
+            values.push(sort.zero().like(value.map_or(unsupported("this discriminant"), Ok)?));
+        }
+        let value: Value =
+            self.switch(&choice.tag, &choice.possible(), &mut |_, variant| Ok(values[variant].into()))?;
+        self.as_scalar(&value)
     }
 
     pub fn convert(&mut self, value: Scalar, sort: Sort) -> Scalar {

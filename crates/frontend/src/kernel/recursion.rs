@@ -6,13 +6,18 @@
 //!
 //! A body that makes `k` calls thus runs `k + 1` times. Marked code does better by leaving recursion to its twin.
 
+use super::call::Function;
+use super::closure::Closure;
 use super::emit::{Holder, Scalar, Sort};
-use super::value::{Closure, Sequence, Value};
+use super::shape::Shape;
+use super::value::{Sequence, Value};
 use super::{Lowered, Lowerer, unsupported};
 use adjoin_ir::{Comparison, IntOp};
 use proc_macro2::LineColumn;
+use quote::quote;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use syn::Item;
 
 /// A `fn` inside another.
 pub struct LocalFunction {
@@ -51,9 +56,40 @@ impl Recursion {
 }
 
 impl Lowerer<'_> {
-    pub fn declare_function(&mut self, name: &syn::Ident) -> usize {
-        self.functions.push(LocalFunction { place: name.span().start(), closure: None, state: State::Idle });
-        self.functions.len() - 1
+    /// Brings the items of a block into scope as variables, so that they keep the places of their tokens.
+    pub fn declare_in_formula(&mut self, items: &[&Item]) -> Lowered<()> {
+        let mut functions: Vec<(usize, &syn::ItemFn)> = Vec::new();
+        for item in items {
+            match item {
+                Item::Const(constant) => self.frame.define(constant.ident.to_string(), Value::Foreign),
+                Item::Fn(function) if function.sig.generics.params.is_empty() => {
+                    let (name, index): (&syn::Ident, usize) = (&function.sig.ident, self.functions.len());
+                    self.functions.push(LocalFunction {
+                        place: name.span().start(),
+                        closure: None,
+                        state: State::Idle,
+                    });
+                    self.frame.define(name.to_string(), Value::Function(Rc::new(Function::Local(index))));
+                    functions.push((index, function));
+                }
+                Item::Use(_) => self.enter_items(&[item]),
+                _ => return unsupported("an item of this kind inside a function"),
+            }
+        }
+        for item in items {
+            if let Item::Const(constant) = item {
+                let shape: Shape = self.shape(&constant.ty);
+                let value: Value = self.typed_value(&constant.expr, &shape)?.frozen();
+                self.frame.define(constant.ident.to_string(), value);
+            }
+        }
+        for (index, syn::ItemFn { sig: syn::Signature { inputs, output, .. }, block, .. }) in functions {
+            let Ok(closure) = syn::parse2(quote!(|#inputs| #output #block)) else {
+                return unsupported("this function");
+            };
+            self.functions[index].closure = Some(self.closure(&closure)?);
+        }
+        Ok(())
     }
 
     pub fn call_local(&mut self, index: usize, args: Vec<Value>) -> Lowered<Value> {
@@ -70,7 +106,7 @@ impl Lowerer<'_> {
             (State::Idle, Some(known)) if known.0.contains(&place) => self.call_in_loop(index, &closure, args),
             (State::Idle, _) => {
                 self.functions[index].state = State::Inlining;
-                self.call_closure(&closure, args)
+                self.call_closure(&closure, args, &Shape::Inferred)
             }
         };
         self.functions[index].state = State::Idle;
@@ -96,12 +132,13 @@ impl Lowerer<'_> {
                     let next: Holder = this.emit.cell(this.emit.depth(), next);
                     let frames = Frames { floats: floats.clone(), starts: starts.clone(), next, give_up };
                     this.functions[index].state = State::Looping(Rc::new(frames));
-                    let result: Value = this.call_closure(closure, args).and_then(|result| this.float(result))?;
+                    let result: Value =
+                        this.call_closure(closure, args, &Shape::Inferred).and_then(|result| this.float(result))?;
 
                     let is_outermost: Scalar = this.emit.compare(Comparison::Equal, below, Scalar::index(0));
                     this.when(is_outermost, &mut |this| this.leave(done, result.clone()))?;
-                    this.slice_method("truncate", &starts, vec![below.into()])?;
-                    this.slice_method("truncate", &floats, vec![start.into()])?;
+                    this.set_len(&starts, below)?;
+                    this.set_len(&floats, start)?;
                     this.push(&floats, result).map(|()| Value::UNIT)
                 };
                 this.with_exit(&mut run_top_frame).map(drop)
@@ -129,12 +166,12 @@ impl Lowerer<'_> {
     }
 
     fn stack(&mut self) -> Lowered<Sequence> {
-        let empty: Sequence = self.empty_vec();
-        self.variable(Value::Sequence(empty))?.sequence()
+        let empty: Value = self.empty_vec(Shape::open());
+        self.variable(empty).and_then(|stack| self.sequence(&stack))
     }
 
     fn read_at(&mut self, stack: &Sequence, position: Scalar) -> Lowered<Scalar> {
-        let place: Value = self.element(stack, position);
+        let place: Value = self.element(stack, position)?;
         self.as_scalar(&place)
     }
 

@@ -3,30 +3,47 @@
 use super::shape::Shape;
 use super::source::ModuleId;
 use super::value::Value;
-use super::{Lowered, Lowerer, Stop};
+use super::{Lowered, Lowerer};
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
+use syn::GenericParam;
 
-/// What the place of a definition says about its body.
+/// What the place of a definition says about its body, for one use of it.
 #[derive(Clone)]
 pub struct Context {
     pub module: ModuleId,
     pub self_shape: Shape,
-    pub type_parameters: Vec<String>,
-    pub const_parameters: Vec<String>,
+    /// The type and const parameters, each with what it stands for.
+    pub generics: Vec<(String, Shape)>,
+    /// Whether some value's type is known only by its traits.
+    pub is_generic: bool,
 }
 
 impl Context {
-    pub fn of(module: ModuleId, generics: &[&syn::Generics]) -> Self {
-        let types = generics.iter().flat_map(|generics| generics.type_params());
-        let constants = generics.iter().flat_map(|generics| generics.const_params());
-        Self {
-            module,
-            self_shape: Shape::Foreign,
-            type_parameters: types.map(|parameter| parameter.ident.to_string()).collect(),
-            const_parameters: constants.map(|parameter| parameter.ident.to_string()).collect(),
+    pub fn of(module: ModuleId) -> Self {
+        Self { module, self_shape: Shape::Foreign, generics: Vec::new(), is_generic: false }
+    }
+
+    /// Adds parameters. Those past the `given` ones are left to inference.
+    pub fn with(mut self, generics: &syn::Generics, given: &[Shape]) -> Self {
+        let mut given = given.iter().cloned();
+        for parameter in &generics.params {
+            let name: &syn::Ident = match parameter {
+                GenericParam::Type(parameter) => &parameter.ident,
+                GenericParam::Const(parameter) => &parameter.ident,
+                GenericParam::Lifetime(_) => continue,
+            };
+            self.generics.push((name.to_string(), given.next().unwrap_or_else(Shape::open)));
         }
+        self.is_generic |= generics.type_params().next().is_some();
+        self
+    }
+
+    /// What `Self` or a parameter stands for.
+    pub fn parameter(&self, name: &str) -> Option<&Shape> {
+        let generic = || self.generics.iter().rev().find(|(own, _)| own == name).map(|(_, shape)| shape);
+        if name == "Self" { Some(&self.self_shape) } else { generic() }
     }
 }
 
@@ -42,68 +59,68 @@ pub struct Breakable {
 pub struct Frame {
     pub context: Rc<Context>,
     pub on_return: Option<usize>,
+    /// The type that it returns.
+    pub result: Shape,
     pub breakables: Vec<Breakable>,
-    names: HashMap<String, Vec<Value>>,
+    /// `None` where an item hides a variable.
+    names: HashMap<String, Vec<Option<Value>>>,
     defined: Vec<String>,
 }
 
 impl Frame {
     pub fn new(context: Rc<Context>) -> Self {
-        let parameters: Vec<String> = context.const_parameters.clone();
-        let names = parameters.into_iter().map(|name| (name, vec![Value::Foreign])).collect();
-        Self { context, on_return: None, breakables: Vec::new(), names, defined: Vec::new() }
+        let (names, defined) = (HashMap::new(), Vec::new());
+        Self { context, on_return: None, result: Shape::Inferred, breakables: Vec::new(), names, defined }
     }
 
-    pub fn define(&mut self, name: String, value: Value) {
-        self.names.entry(name.clone()).or_default().push(value);
+    pub fn define(&mut self, name: String, value: impl Into<Option<Value>>) {
+        self.names.entry(name.clone()).or_default().push(value.into());
         self.defined.push(name);
     }
 
     pub fn lookup(&self, name: &str) -> Option<&Value> {
-        self.names.get(name)?.last()
+        self.names.get(name)?.last()?.as_ref()
     }
 }
 
 impl Lowerer<'_> {
     /// Forgets the names that `lower` defines.
     pub fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let mark: usize = self.frame.defined.len();
+        let (mark, context): (usize, Rc<Context>) = (self.frame.defined.len(), self.frame.context.clone());
         let result: T = lower(self);
         for name in self.frame.defined.split_off(mark) {
             self.frame.names.entry(name).or_default().pop();
         }
+        self.frame.context = context;
         result
     }
 
     /// Runs `lower` where no local name is in scope.
-    pub fn in_context<T>(&mut self, context: Rc<Context>, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let caller: Frame = std::mem::replace(&mut self.frame, Frame::new(context));
+    pub fn in_context<T>(&mut self, context: impl Into<Rc<Context>>, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let caller: Frame = std::mem::replace(&mut self.frame, Frame::new(context.into()));
         let result: T = lower(self);
         self.frame = caller;
         result
     }
 
-    /// Lowers a constant expression, if kernels can. What a failure leaves behind has no effect.
-    pub fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Option<T> {
-        let depth: usize = self.emit.depth();
-        let result: Result<T, Stop> = lower(self);
-        while result.is_err() && self.emit.depth() > depth {
-            self.emit.end(None);
+    /// Lowers code on constants into the outermost block. If that fails, it leaves nothing behind.
+    pub fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let (suspended, loops) = (self.emit.suspend(), std::mem::take(&mut self.loops));
+        let (roots, constants): (usize, usize) = (self.roots.len(), self.constant_values.len());
+        let (guesses, required): (super::Guesses, usize) = (self.guesses, self.constants.len());
+        let result: Lowered<T> = lower(self);
+        self.emit.resume(suspended, result.is_ok());
+        self.loops = loops;
+        if result.is_err() {
+            self.guesses = guesses;
+            self.roots.truncate(roots);
+            self.constant_values.truncate(constants);
+            self.constants.truncate(required);
+            self.inputs.retain(|input| input.origin.root < roots);
+            self.constant_parts.retain(|origin| origin.root < roots);
+            self.constant_origins.retain(|origin| origin.root < roots);
         }
-        result.ok()
-    }
-
-    /// The names in a path, with an import of the enclosing blocks followed.
-    pub fn segments(&self, path: &syn::Path) -> Vec<String> {
-        let names: Vec<String> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
-        match self.frame.lookup(&names[0]) {
-            Some(Value::Path(module, target))
-                if *module == self.frame.context.module && target.last() == names.first() =>
-            {
-                [target, &names[1..]].concat()
-            }
-            _ => names,
-        }
+        result
     }
 }
 

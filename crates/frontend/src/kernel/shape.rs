@@ -1,36 +1,43 @@
-//! The facts that written types give, and the check that a value agrees with them.
+//! Types, as far as a kernel understands them, and the reading of written ones.
 
+use super::Lowerer;
 use super::emit::{Scalar, Sort};
-use super::source::{EntryId, Namespace, Resolved};
-use super::value::{Container, Len, Storage, Value};
-use super::{Lowered, Lowerer, unsupported};
+use super::scope::Context;
+use super::source::{EntryId, Namespace, Resolved, is_standard};
+use super::value::{Access, Container};
 use adjoin_ir::IntType;
+use std::cell::OnceCell;
 use std::rc::Rc;
-use syn::{GenericArgument, Item, Member, PathArguments, Type};
+use syn::{GenericArgument, GenericParam, Item, Member, PathArguments, PathSegment, Type};
 
-/// How deep a type may nest. It also ends recursive types.
-const TYPE_DEPTH: usize = 10;
-
-/// A Rust type, as far as a kernel understands it.
-#[derive(Clone, Debug, PartialEq)]
+/// A Rust type.
+#[derive(Clone, Debug)]
 pub enum Shape {
     Scalar(Sort),
-    Record(Option<EntryId>, Rc<[(Member, Shape)]>),
-    Sequence(Container, Extent, Rc<Shape>),
-    Optional(Rc<Shape>),
-    /// A shared reference, or a pointer that acts as one.
-    Pointer(Rc<Shape>),
-    Exclusive(Rc<Shape>),
-    /// Whatever the value is: `_`, a type parameter or `impl Trait`.
+    /// A tuple, or the fields of a variant.
+    Record(Rc<[(Member, Shape)]>),
+    Named(Named),
+    /// With its length, which only an array has, and its element.
+    Sequence(Container, Rc<Shape>, Rc<Shape>),
+    Pointer(Access, Rc<Shape>),
+    /// The length of an array, or another const argument.
+    Count(Scalar),
+    /// A variable of inference.
+    Open(Rc<OnceCell<Shape>>),
+    /// A function, a closure or a trait object, which only its value tells apart from others.
+    Dynamic,
+    /// An `Option`, a `Result` or an iterator of this. It is only ever a hint.
+    Wrapped(Rc<Shape>),
+    /// Anything at all.
     Inferred,
     Foreign,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Extent {
-    Known(usize),
-    Parameter(String),
-    Unknown,
+/// A struct or an enum.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub entry: EntryId,
+    pub arguments: Rc<[Shape]>,
 }
 
 impl Shape {
@@ -45,197 +52,229 @@ impl Shape {
         }
     }
 
+    pub fn open() -> Self {
+        Self::Open(Rc::default())
+    }
+
+    pub fn tuple(parts: impl IntoIterator<Item = Shape>) -> Self {
+        Self::Record(parts.into_iter().enumerate().map(|(at, part)| (at.into(), part)).collect())
+    }
+
+    pub fn unsized_sequence(container: Container, element: Shape) -> Self {
+        Self::Sequence(container, Rc::new(Self::Inferred), Rc::new(element))
+    }
+
+    /// What inference has found it to be.
+    pub fn found(&self) -> &Self {
+        if let Self::Open(found) = self { found.get().map_or(self, Self::found) } else { self }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.found(), Self::Open(_) | Self::Inferred)
+    }
+
+    pub fn is_float(&self) -> bool {
+        matches!(self.found(), Self::Scalar(Sort::Float))
+    }
+
+    /// What is behind any number of pointers.
     pub fn referent(&self) -> &Self {
-        if let Self::Pointer(inner) | Self::Exclusive(inner) = self { inner.referent() } else { self }
+        if let Self::Pointer(_, inner) = self.found() { inner.referent() } else { self.found() }
+    }
+
+    pub fn count(&self) -> Option<Scalar> {
+        if let Self::Count(count) = self.found() { Some(*count) } else { None }
+    }
+
+    pub fn known_count(&self) -> Option<usize> {
+        self.count()?.known()?.try_into().ok()
+    }
+
+    /// What one pointer, sequence or wrapper holds.
+    pub fn inside(&self) -> Self {
+        match self.found() {
+            Self::Pointer(_, inner) | Self::Sequence(_, _, inner) | Self::Wrapped(inner) => Self::clone(inner),
+            _ => Self::Inferred,
+        }
     }
 }
 
 impl Lowerer<'_> {
     pub fn shape(&mut self, ty: &Type) -> Shape {
-        self.shape_within(ty, TYPE_DEPTH)
-    }
-
-    fn shape_within(&mut self, ty: &Type, depth: usize) -> Shape {
-        let Some(depth) = depth.checked_sub(1) else { return Shape::Foreign };
-        let mut inner = |ty: &Type| Rc::new(self.shape_within(ty, depth));
-        match ty {
-            Type::Paren(paren) => self.shape_within(&paren.elem, depth),
-            Type::Group(group) => self.shape_within(&group.elem, depth),
-            Type::Infer(_) | Type::ImplTrait(_) | Type::BareFn(_) | Type::TraitObject(_) => Shape::Inferred,
-            Type::Reference(reference) if reference.mutability.is_some() => Shape::Exclusive(inner(&reference.elem)),
-            Type::Reference(reference) => Shape::Pointer(inner(&reference.elem)),
-            Type::Slice(slice) => Shape::Sequence(Container::Slice, Extent::Unknown, inner(&slice.elem)),
-            Type::Array(array) => {
-                let element: Rc<Shape> = inner(&array.elem);
-                Shape::Sequence(Container::Array, self.extent(&array.len), element)
-            }
-            Type::Tuple(tuple) => {
-                let parts = tuple.elems.iter().enumerate();
-                Shape::Record(None, parts.map(|(at, ty)| (at.into(), self.shape_within(ty, depth))).collect())
-            }
-            Type::Path(path) if path.qself.is_none() => self.named_shape(&path.path, depth),
-            _ => Shape::Foreign,
-        }
-    }
-
-    fn extent(&mut self, len: &syn::Expr) -> Extent {
-        if let syn::Expr::Path(path) = len
-            && let Some(name) = path.path.get_ident().map(ToString::to_string)
-            && self.frame.context.const_parameters.contains(&name)
-        {
-            return Extent::Parameter(name);
-        }
-        let known: Option<i128> = self.attempt(|this| this.scalar(len)).and_then(Scalar::known);
-        known.and_then(|len| len.try_into().ok()).map_or(Extent::Unknown, Extent::Known)
-    }
-
-    fn named_shape(&mut self, path: &syn::Path, depth: usize) -> Shape {
-        let names: Vec<String> = self.segments(path);
-        let arguments: Vec<&GenericArgument> = match path.segments.last().map(|last| &last.arguments) {
-            Some(PathArguments::AngleBracketed(list)) => {
-                list.args.iter().filter(|argument| !matches!(argument, GenericArgument::Lifetime(_))).collect()
-            }
-            _ => Vec::new(),
-        };
-        match names.as_slice() {
-            [name] if name == "Self" => return self.frame.context.self_shape.clone(),
-            [name, _] if name == "Self" => return Shape::Inferred,
-            [name, ..] if self.frame.context.type_parameters.contains(name) => return Shape::Inferred,
-            _ => {}
-        }
-        match self.items.resolve(self.frame.context.module, &names, Namespace::Types) {
-            Resolved::Entry(entry, members) if members.is_empty() => self.defined_shape(entry, &arguments, depth),
-            Resolved::Outside(path) if path.len() == 1 || is_standard(&path) => {
-                let name: &str = path.last().map_or("", String::as_str);
-                let [GenericArgument::Type(argument)] = arguments[..] else {
-                    return Shape::primitive(name).unwrap_or(Shape::Foreign);
-                };
-                let inner: Rc<Shape> = Rc::new(self.shape_within(argument, depth));
-                match name {
-                    "Vec" => Shape::Sequence(Container::Vec, Extent::Unknown, inner),
-                    "Option" => Shape::Optional(inner),
-                    "Box" | "Rc" | "Arc" | "LazyLock" => Shape::Pointer(inner),
-                    _ => Shape::Foreign,
-                }
-            }
-            _ => Shape::Foreign,
-        }
-    }
-
-    /// The shape of a struct or an alias. Its only parameters can be constants that are passed on under their names.
-    pub fn defined_shape(&mut self, entry: EntryId, arguments: &[&GenericArgument], depth: usize) -> Shape {
-        let Some(item) = self.items.item(entry) else { return Shape::Foreign };
-        let generics: &syn::Generics = match &*item {
-            Item::Struct(definition) => &definition.generics,
-            Item::Type(alias) => &alias.generics,
-            _ => return Shape::Foreign,
-        };
-        let is_passed_on = |(parameter, argument): (&syn::ConstParam, &&GenericArgument)| matches!(argument, GenericArgument::Type(Type::Path(path)) if path.path.is_ident(&parameter.ident));
-        if generics.type_params().next().is_some() || !generics.const_params().zip(arguments).all(is_passed_on) {
+        // Aliases can form a cycle, or double at each step.
+        if self.nesting > self.limits.expression_depth || self.spend(1).is_err() {
             return Shape::Foreign;
         }
-        let context = super::scope::Context::of(self.items.module_of(entry), &[generics]);
-        self.in_context(Rc::new(context), |this| match &*item {
-            Item::Struct(definition) => {
-                let shapes = definition.fields.iter().map(|field| this.shape_within(&field.ty, depth));
-                Shape::Record(Some(entry), definition.fields.members().zip(shapes).collect())
+        self.nesting += 1;
+        let shape: Shape = self.written_shape(ty);
+        self.nesting -= 1;
+        shape
+    }
+
+    fn written_shape(&mut self, ty: &Type) -> Shape {
+        match ty {
+            Type::Paren(syn::TypeParen { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => self.shape(elem),
+            Type::Infer(_) | Type::Never(_) => Shape::open(),
+            Type::ImplTrait(_) => {
+                self.guesses.has_skipped_types = true;
+                Shape::open()
             }
-            Item::Type(alias) => this.shape_within(&alias.ty, depth),
+            Type::BareFn(_) | Type::TraitObject(_) => Shape::Dynamic,
+            Type::Reference(reference) => match self.shape(&reference.elem) {
+                // Text is never changed, so it stands for references to itself.
+                text if self.is_standard_type(&text, "String") => text,
+                inner if reference.mutability.is_some() => Shape::Pointer(Access::Exclusive, Rc::new(inner)),
+                inner => Shape::Pointer(Access::Shared, Rc::new(inner)),
+            },
+            Type::Slice(slice) => Shape::unsized_sequence(Container::Slice, self.shape(&slice.elem)),
+            Type::Array(array) => {
+                let len: Shape = self.extent(&array.len);
+                match len.count().map(|len| self.emit.unify(len.sort, Sort::INDEX)) {
+                    Some(Err(_)) => Shape::Foreign,
+                    _ => Shape::Sequence(Container::Array, Rc::new(len), Rc::new(self.shape(&array.elem))),
+                }
+            }
+            Type::Tuple(tuple) => Shape::tuple(tuple.elems.iter().map(|ty| self.shape(ty))),
+            Type::Path(syn::TypePath { qself: None, path }) => self.path_shape(&Vec::from_iter(&path.segments), true),
+            Type::Path(syn::TypePath { qself: Some(owner), path }) if let Some(last) = path.segments.last() => {
+                let owner: Shape = self.shape(&owner.ty);
+                self.associated_type(&owner, &last.ident.to_string())
+            }
             _ => Shape::Foreign,
+        }
+    }
+
+    fn extent(&mut self, len: &syn::Expr) -> Shape {
+        match len {
+            syn::Expr::Infer(_) => Shape::open(),
+            syn::Expr::Path(path)
+                if let Some(name) = path.path.get_ident()
+                    && let Some(parameter) = self.frame.context.parameter(&name.to_string()) =>
+            {
+                parameter.clone()
+            }
+            _ => {
+                let context: Rc<Context> = self.frame.context.clone();
+                let count: Option<Scalar> = match self.is_formula() {
+                    true => self.scalar(len).ok(),
+                    false => self.in_context(context, |this| this.attempt(|this| this.scalar(len))).ok(),
+                };
+                count.filter(|count| count.known().is_some()).map_or_else(Shape::open, Shape::Count)
+            }
+        }
+    }
+
+    /// The types and constants in angle brackets.
+    pub fn generic_arguments<'g>(&mut self, list: impl IntoIterator<Item = &'g GenericArgument>) -> Vec<Shape> {
+        let argument = |argument: &GenericArgument| match argument {
+            GenericArgument::Type(ty) => Some(self.shape(ty)),
+            GenericArgument::Const(count) => Some(self.extent(count)),
+            _ => None,
+        };
+        list.into_iter().filter_map(argument).collect()
+    }
+
+    pub fn arguments_of(&mut self, segment: &PathSegment) -> Vec<Shape> {
+        let PathArguments::AngleBracketed(list) = &segment.arguments else { return Vec::new() };
+        self.generic_arguments(&list.args)
+    }
+
+    /// The type that a path names. In an expression, parameters that are left out do not take their defaults.
+    pub fn path_shape(&mut self, segments: &[&PathSegment], takes_defaults: bool) -> Shape {
+        let names: Vec<String> = segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let Some(&last) = segments.last() else { return Shape::Foreign };
+        if let Some(parameter) = self.frame.context.parameter(&names[0]).cloned() {
+            return names[1..].iter().fold(parameter, |owner, name| self.associated_type(&owner, name));
+        }
+        let arguments: Vec<Shape> = self.arguments_of(last);
+        match self.items.resolve(self.frame.context.module, &names, Namespace::Types) {
+            Resolved::Entry(entry, members) if members.is_empty() => {
+                self.defined_shape(entry, arguments, takes_defaults)
+            }
+            Resolved::Outside(path)
+                if (path.len() == 1 || is_standard(&path))
+                    && let Some(shape) = self.built_in_shape(&path[path.len() - 1], arguments) =>
+            {
+                shape
+            }
+            // The parser takes the name of a constant for that of a type.
+            _ if takes_defaults
+                && let Resolved::Entry(entry, _) =
+                    self.items.resolve(self.frame.context.module, &names, Namespace::Values)
+                && let Some(Item::Const(_)) = self.items.item(entry).as_deref() =>
+            {
+                let path = syn::Path { leading_colon: None, segments: segments.iter().copied().cloned().collect() };
+                self.extent(&syn::Expr::Path(syn::ExprPath { attrs: Vec::new(), qself: None, path }))
+            }
+            _ => Shape::Foreign,
+        }
+    }
+
+    fn built_in_shape(&mut self, name: &str, arguments: Vec<Shape>) -> Option<Shape> {
+        let inner: Shape =
+            if arguments.len() > 1 { return None } else { arguments.into_iter().next().unwrap_or_else(Shape::open) };
+        Some(match name {
+            "Vec" => Shape::unsized_sequence(Container::Vec, inner),
+            "Box" => Shape::Pointer(Access::Boxed, Rc::new(inner)),
+            "Rc" | "Arc" | "LazyLock" => Shape::Pointer(Access::Counted, Rc::new(inner)),
+            "str" => Shape::Named(self.standard_type("String", [])),
+            "char" => Shape::Named(self.standard_type("Char", [])),
+            _ => return Shape::primitive(name),
         })
     }
 
-    pub fn struct_shape(&mut self, entry: EntryId) -> Shape {
-        self.defined_shape(entry, &[], TYPE_DEPTH)
-    }
-
-    pub fn ascribe_type(&mut self, value: &Value, ty: &Type) -> Lowered<()> {
-        let shape: Shape = self.shape(ty);
-        self.ascribe(value, &shape)
-    }
-
-    /// Learns from a written type. Where lowering took the value for something else, the function is no kernel.
-    pub fn ascribe(&mut self, value: &Value, shape: &Shape) -> Lowered<()> {
-        match (value.referent(), shape.referent()) {
-            (Value::Foreign | Value::Slot(_), Shape::Inferred) | (Value::Foreign, _) => Ok(()),
-            (Value::Slot(_), Shape::Foreign) => unsupported("a type that kernels do not know"),
-            (_, Shape::Inferred) | (Value::Slot(_), _) => Ok(()),
-            (Value::Scalar(Scalar { sort, .. }), Shape::Scalar(written)) => self.emit.unify(sort, *written),
-            (Value::Cell(holder) | Value::Element(holder, _), Shape::Scalar(written)) => {
-                self.emit.unify(holder.sort, *written)
-            }
-            (Value::Record(name, fields), Shape::Record(written, shapes)) if name == *written => {
-                fields.iter().zip(shapes.iter()).try_for_each(|((_, field), (_, shape))| self.ascribe(field, shape))
-            }
-            (Value::Optional(optional), Shape::Optional(inner)) => {
-                optional.payload.iter().try_for_each(|payload| self.ascribe(payload, inner))
-            }
-            (Value::Sequence(sequence), Shape::Sequence(_, extent, element)) => {
-                if let Len::Fixed(len) = sequence.len {
-                    self.learn_extent(extent, len);
-                }
-                self.ascribe_storage(&sequence.storage, element)
-            }
-            _ => unsupported("a type that kernels do not know"),
+    /// A struct, an enum or an alias, with the arguments that are left out open.
+    pub fn defined_shape(&mut self, entry: EntryId, arguments: Vec<Shape>, takes_defaults: bool) -> Shape {
+        let Some(item) = self.items.item(entry) else { return Shape::Foreign };
+        let generics: &syn::Generics = match &*item {
+            Item::Struct(definition) => &definition.generics,
+            Item::Enum(definition) => &definition.generics,
+            Item::Type(alias) => &alias.generics,
+            _ => return Shape::Foreign,
+        };
+        let context: Rc<Context> = Rc::new(Context::of(self.items.module_of(entry)).with(generics, &arguments));
+        if arguments.len() > context.generics.len() {
+            return Shape::Foreign;
         }
+        self.in_context(context.clone(), |this| {
+            let parameters = generics.params.iter().filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
+            for (parameter, (_, open)) in parameters.zip(&context.generics).skip(arguments.len()) {
+                let default: Shape = match parameter {
+                    _ if !takes_defaults => break,
+                    GenericParam::Type(syn::TypeParam { default: Some(ty), .. }) => this.shape(ty),
+                    GenericParam::Const(syn::ConstParam { default: Some(count), .. }) => this.extent(count),
+                    // Another type of the same name, as `io::Result<T>` is.
+                    _ => return Shape::Foreign,
+                };
+                this.suggest(&default, open);
+            }
+            match &*item {
+                Item::Type(alias) => this.shape(&alias.ty),
+                _ => Shape::Named(Named {
+                    entry,
+                    arguments: context.generics.iter().map(|(_, shape)| shape.clone()).collect(),
+                }),
+            }
+        })
     }
 
-    fn learn_extent(&mut self, extent: &Extent, len: Scalar) {
-        match extent {
-            Extent::Parameter(name) if matches!(self.frame.lookup(name), Some(Value::Foreign)) => {
-                self.frame.define(name.clone(), len.into());
-            }
-            // An array that `try_into` made of a slice.
-            Extent::Known(written) if len.known().is_none() => {
-                self.emit.require(adjoin_ir::Comparison::Equal, len, Scalar::index(*written));
-            }
-            _ => {}
+    fn associated_type(&mut self, owner: &Shape, name: &str) -> Shape {
+        if !owner.is_unknown()
+            && let Ok([member]) = self.members(name, owner).as_deref()
+            && let Item::Type(alias) = &*member.item
+        {
+            return self.in_context(member.context.clone(), |this| this.shape(&alias.ty));
         }
+        self.guesses.has_skipped_types = true;
+        Shape::open()
     }
 
-    fn ascribe_storage(&mut self, storage: &Storage, shape: &Shape) -> Lowered<()> {
-        match (storage, shape.referent()) {
-            (_, Shape::Inferred) | (Storage::Table(..), _) => Ok(()),
-            (Storage::Undecided(depth, decided), _) => {
-                if decided.get().is_none()
-                    && let Some(storage) = self.storage_of_shape(shape, *depth)
-                {
-                    decided.get_or_init(|| storage);
-                }
-                match decided.get() {
-                    Some(storage) => self.ascribe_storage(storage, shape),
-                    None => unsupported("a `Vec` of this type"),
-                }
-            }
-            (Storage::Scalars(array), Shape::Scalar(written)) => self.emit.unify(array.sort, *written),
-            (Storage::Records(name, fields), Shape::Record(written, shapes)) if name == written => fields
-                .iter()
-                .zip(shapes.iter())
-                .try_for_each(|((_, field), (_, shape))| self.ascribe_storage(field, shape)),
-            (Storage::Arrays(len, inner), Shape::Sequence(_, extent, element)) => {
-                self.learn_extent(extent, Scalar::index(*len));
-                self.ascribe_storage(inner, element)
-            }
-            (Storage::Rows(rows), Shape::Sequence(_, _, element)) => self.ascribe_storage(&rows.pool, element),
-            _ => unsupported("a sequence of a type that kernels do not know"),
-        }
+    /// A type of the prelude.
+    pub fn standard_type<const COUNT: usize>(&self, name: &str, arguments: [Shape; COUNT]) -> Named {
+        Named { entry: self.items.standard(name), arguments: arguments.into() }
     }
 
-    /// Whether an `impl` for `shape` could be the one that takes `value`, leaving references aside.
-    pub fn could_be(&self, value: &Value, shape: &Shape) -> bool {
-        match (value.referent(), shape.referent()) {
-            (Value::Scalar(Scalar { sort, .. }), Shape::Scalar(written)) => self.emit.agree(sort, *written),
-            (Value::Cell(holder) | Value::Element(holder, _), Shape::Scalar(written)) => {
-                self.emit.agree(holder.sort, *written)
-            }
-            (Value::Record(name, _), Shape::Record(written, _)) => name == *written,
-            (Value::Sequence(_), Shape::Sequence(..)) | (Value::Optional(_), Shape::Optional(_)) => true,
-            (_, shape) => *shape == Shape::Inferred,
-        }
+    pub fn is_standard_type(&self, shape: &Shape, name: &str) -> bool {
+        matches!(shape.found(), Shape::Named(named) if named.entry == self.items.standard(name))
     }
-}
-
-/// Whether a path leads into the standard library.
-pub fn is_standard(path: &[String]) -> bool {
-    path.first().is_some_and(|root| matches!(root.as_str(), "std" | "core" | "alloc"))
 }

@@ -1,14 +1,18 @@
 //! What a Rust expression stands for while it is lowered. Only scalars and flat arrays are left at run time.
 
+use super::call::Function;
+use super::closure::Closure;
 use super::emit::{Holder, Scalar};
 use super::input::Origin;
 use super::library::Iteration;
-use super::shape::Shape;
-use super::source::{EntryId, ModuleId};
+use super::shape::{Named, Shape};
+use super::stored::{Stored, Union};
 use super::{Lowered, unsupported};
 use std::cell::OnceCell;
 use std::rc::Rc;
 use syn::Member;
+
+pub type Fields = Vec<(Member, Value)>;
 
 /// A value, or a place that holds one.
 #[derive(Clone)]
@@ -18,30 +22,42 @@ pub enum Value {
     Cell(Holder),
     /// A scalar in an array or a table.
     Element(Holder, Vec<Scalar>),
-    /// A tuple, or the struct that an entry defines.
-    Record(Option<EntryId>, Vec<(Member, Value)>),
+    /// A struct, a tuple, or the fields of a variant.
+    Record(Option<Named>, Fields),
+    Choice(Rc<Choice>),
     Sequence(Sequence),
-    Optional(Rc<Optional>),
-    Ref(Mutability, Rc<Value>),
-    /// A place whose shape follows from the first assignment to it.
+    Ref(Access, Rc<Value>),
+    Stored(Stored),
     Slot(Slot),
-    Range(Range),
     Iteration(Iteration),
     Closure(Rc<Closure>),
-    /// A `fn` inside another, by its index, so that it can be named before its body is known.
-    Function(usize),
-    /// A name that is not a variable, by its path from a module.
-    Path(ModuleId, Vec<String>),
-    /// A struct's constructor, or a function of that name in one of its `impl`s.
-    Member(EntryId, Vec<String>),
+    Function(Rc<Function>),
     /// Something that a kernel can hold but not look at.
     Foreign,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Mutability {
+/// How a pointer holds what it points to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
     Shared,
     Exclusive,
+    Boxed,
+    /// As `Rc` does.
+    Counted,
+}
+
+/// What is to be done with a place, which decides between `index` and `index_mut`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Read,
+    Write,
+    Unknown,
+}
+
+impl Access {
+    pub fn usage(self) -> Usage {
+        if self == Self::Exclusive { Usage::Write } else { Usage::Read }
+    }
 }
 
 impl Value {
@@ -51,15 +67,11 @@ impl Value {
         Self::Record(None, parts.into_iter().enumerate().map(|(index, part)| (index.into(), part)).collect())
     }
 
-    pub fn borrowed(self, mutability: Mutability) -> Self {
-        Self::Ref(mutability, Rc::new(self))
+    pub fn borrowed(self, access: Access) -> Self {
+        Self::Ref(access, Rc::new(if access == Access::Boxed { self } else { self.frozen() }))
     }
 
-    pub fn optional(present: Scalar, payload: Option<Value>) -> Self {
-        Self::Optional(Rc::new(Optional { present: present.into(), payload }))
-    }
-
-    /// What is behind any number of references.
+    /// What is behind any number of pointers that are known here.
     pub fn referent(&self) -> Value {
         match self {
             Self::Ref(_, inner) => inner.referent(),
@@ -68,27 +80,30 @@ impl Value {
         }
     }
 
-    pub fn sequence(&self) -> Lowered<Sequence> {
-        if let Self::Sequence(sequence) = self.referent() { Ok(sequence) } else { unsupported("indexing of this type") }
-    }
-
     /// How many fields it has, at any depth.
     pub fn fields(&self) -> usize {
         match self {
             Self::Record(_, fields) => fields.iter().map(|(_, field)| 1 + field.fields()).sum(),
             Self::Ref(_, inner) => 1 + inner.fields(),
-            Self::Optional(optional) => 1 + optional.payload.as_ref().map_or(0, Self::fields),
+            Self::Choice(choice) => choice.payloads.iter().flatten().map(Self::fields).sum(),
             Self::Slot(slot) => slot.place.get().map_or(0, Self::fields),
             _ => 0,
         }
     }
 
-    /// Whether any part of it is a place that can be assigned to.
+    /// Whether any part of it, short of a reference, is a place that can be assigned to.
     pub fn is_assignable(&self) -> bool {
-        match self.referent() {
+        match self {
+            Self::Cell(_)
+            | Self::Element(..)
+            | Self::Slot(_)
+            | Self::Iteration(Iteration::Cursor(_) | Iteration::Pulled(_)) => true,
             Self::Record(_, fields) => fields.iter().any(|(_, field)| field.is_assignable()),
-            Self::Sequence(sequence) => sequence.owner != Owner::Frozen,
-            other => !matches!(other, Self::Scalar(_)),
+            Self::Choice(choice) => choice.payloads.iter().flatten().chain([&choice.tag]).any(Self::is_assignable),
+            Self::Sequence(Sequence { owner, .. }) | Self::Stored(Stored { owner, .. }) => *owner == Owner::Variable,
+            Self::Ref(Access::Boxed, inner) => inner.is_assignable(),
+            Self::Closure(closure) => closure.has_state(),
+            _ => false,
         }
     }
 
@@ -97,7 +112,7 @@ impl Value {
         fields.into_iter().find(|(name, _)| name == member).map_or(unsupported("this field"), |(_, field)| Ok(field))
     }
 
-    /// This value once a name or a shared borrow holds it, after which nothing may take its arrays.
+    /// This value once a name or a borrow holds it, after which nothing may take its arrays.
     pub fn frozen(self) -> Self {
         match self {
             Self::Record(name, fields) => {
@@ -106,10 +121,11 @@ impl Value {
             Self::Sequence(sequence) if sequence.owner == Owner::Temporary => {
                 Self::Sequence(Sequence { owner: Owner::Frozen, ..sequence })
             }
-            Self::Optional(optional) => Self::Optional(Rc::new(Optional {
-                present: optional.present.clone(),
-                payload: optional.payload.clone().map(Self::frozen),
-            })),
+            Self::Choice(choice) => {
+                let payloads = choice.payloads.iter().map(|payload| payload.clone().map(Self::frozen)).collect();
+                Self::Choice(Rc::new(Choice { named: choice.named.clone(), tag: choice.tag.clone(), payloads }))
+            }
+            Self::Ref(Access::Boxed, inner) => Value::clone(&inner).frozen().borrowed(Access::Boxed),
             other => other,
         }
     }
@@ -121,47 +137,26 @@ impl From<Scalar> for Value {
     }
 }
 
-/// An `Option`. The payload means nothing, and may be out of bounds, unless it is present.
-pub struct Optional {
-    pub present: Value,
-    pub payload: Option<Value>,
+/// An enum. A payload means nothing, and may be out of bounds, unless the tag names its variant.
+pub struct Choice {
+    pub named: Named,
+    pub tag: Value,
+    /// `None` for a variant that it is known not to be.
+    pub payloads: Vec<Option<Value>>,
 }
 
+/// A place that is laid out when it is first used, by when more is known of its type.
 #[derive(Clone)]
 pub struct Slot {
     /// The block in which its variables are declared.
     pub depth: usize,
+    pub shape: Shape,
     pub place: Rc<OnceCell<Value>>,
 }
 
 impl Slot {
-    pub fn at(depth: usize) -> Self {
-        Self { depth, place: Rc::default() }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Range {
-    pub start: Option<Scalar>,
-    pub end: Option<Scalar>,
-    pub is_inclusive: bool,
-}
-
-/// A closure or a nested function, with the names that it mentions.
-pub struct Closure {
-    pub syntax: syn::ExprClosure,
-    pub captures: Vec<(String, Value)>,
-    pub context: Rc<super::scope::Context>,
-    /// How many tokens it has.
-    pub size: usize,
-}
-
-impl Closure {
-    pub fn takes(&self, given: usize) -> Lowered<()> {
-        match self.syntax.inputs.len() {
-            count if count == given => Ok(()),
-            count => unsupported(format!("a call with {given} arguments of a function that takes {count}")),
-        }
+    pub fn at(depth: usize, shape: Shape) -> Self {
+        Self { depth, shape, place: Rc::default() }
     }
 }
 
@@ -205,13 +200,25 @@ pub enum Owner {
 #[derive(Clone)]
 pub enum Storage {
     Scalars(Holder),
-    Records(Option<EntryId>, Vec<(Member, Storage)>),
+    Records(Option<Named>, Vec<(Member, Storage)>),
+    /// The tags, and the payloads of each variant.
+    Choices(Named, Holder, Vec<Storage>),
     /// Arrays of one known length, end to end.
     Arrays(usize, Rc<Storage>),
     Rows(Rc<Rows>),
     Table(Rc<Table>),
-    /// That of an empty `Vec` of the block at this depth, until its first element shows what is needed.
-    Undecided(usize, Rc<OnceCell<Storage>>),
+    Union(Rc<Union>),
+    Undecided(Rc<Pending>),
+    /// Nothing at all, for values that a kernel cannot look at.
+    Foreign,
+}
+
+/// Storage that is laid out when it is first used.
+pub struct Pending {
+    pub depth: usize,
+    pub count: Scalar,
+    pub shape: Shape,
+    pub decided: OnceCell<Storage>,
 }
 
 /// A sequence outside the kernel.
@@ -228,6 +235,8 @@ pub struct Table {
 pub struct Rows {
     pub starts: Holder,
     pub lens: Holder,
+    /// How long each row can grow where it is.
+    pub rooms: Holder,
     /// A variable: how much of the pool is in use.
     pub used: Holder,
     pub pool: Storage,

@@ -2,8 +2,8 @@
 
 use adjoin_stages::{Subject, agreed};
 
-fn check(name: &str, compiled: fn(&[f64]) -> f64) {
-    let subject = Subject::lower(include_str!("programs.rs"), name).unwrap();
+fn check(text: &str, name: &str, compiled: fn(&[f64]) -> f64) {
+    let subject = Subject::lower(text, name).unwrap();
     for phase in [1.0, 2.5] {
         let x: Vec<f64> = (0..12).map(|i| 1.3 * (phase + f64::from(i * i)).sin()).collect();
         let outcome = agreed(&subject, &[x.clone().into()], &[0]);
@@ -17,22 +17,25 @@ fn check(name: &str, compiled: fn(&[f64]) -> f64) {
 }
 
 macro_rules! cases {
-    ($($name:ident)*) => {$(
+    ($file:ident: $($name:ident)*) => {$(
         #[test]
         fn $name() {
-            check(stringify!($name), crate::programs::$name);
+            check(include_str!(concat!(stringify!($file), ".rs")), stringify!($name), crate::$file::$name);
         }
     )*};
 }
 
 cases! {
-    gaussian_mixture log_sum_exp least_squares midpoint_rule double_buffer recurrent_layers cholesky
+    programs: gaussian_mixture log_sum_exp least_squares midpoint_rule double_buffer recurrent_layers cholesky
     pivoted_elimination ragged_history stack_machine reused_buffer newton arm tuples_in_a_vec options searches
     labels integers compensated_sum running_product moved_in_a_loop pair_energy
 }
 
-#[test]
-fn an_iterator_that_is_used_again_is_no_kernel() {
-    let text = "fn f(x: &[f64]) -> f64 { let mut rest = x.iter(); rest.any(|v| *v > 0.0); rest.sum() }";
-    assert_eq!(Subject::lower(text, "f").err().unwrap().what, "an iterator that is partly used");
+cases! {
+    types: enums results generic_operators static_dispatch trait_objects stored_closures stored_references newtypes
+    local_items
+}
+
+cases! {
+    library: partly_used_iterators adaptors reversed_filter generators orders edits queues maps integer_methods
 }

@@ -1,7 +1,8 @@
 //! `f64::MAX`, `std::f64::consts::PI` and their kin, as literals that can fold.
 
+use super::super::Lowerer;
 use super::super::emit::{Operand, Scalar, Sort};
-use super::super::shape::is_standard;
+use super::super::source::is_standard;
 use adjoin_ir::IntType;
 use std::f64::consts;
 
@@ -21,16 +22,33 @@ pub fn mathematical_constant(name: &str) -> Option<f64> {
         FRAC_1_SQRT_2 FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8 EULER_GAMMA GOLDEN_RATIO)
 }
 
+fn float_constant(name: &str) -> Option<Scalar> {
+    look_up!(name, f64: INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE).map(Scalar::float)
+}
+
+fn integer_constant(ty: IntType, name: &str) -> Option<Scalar> {
+    let (value, ty): (i128, IntType) = match name {
+        "MIN" => (ty.bounds().0, ty),
+        "MAX" => (ty.bounds().1, ty),
+        "BITS" => (ty.bits().into(), IntType::U32),
+        _ => return None,
+    };
+    Some(Scalar { operand: Operand::Whole(value), sort: Sort::int(ty) })
+}
+
 pub fn standard_constant(path: &[String]) -> Option<Scalar> {
     let names: Vec<&str> = path.iter().skip(is_standard(path).into()).map(String::as_str).collect();
     match names[..] {
         ["f64", "consts", name] => mathematical_constant(name).map(Scalar::float),
-        ["f64", name] => look_up!(name, f64: INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE).map(Scalar::float),
-        [ty, name @ ("MIN" | "MAX")] => {
-            let ty: IntType = IntType::from_name(ty)?;
-            let (least, greatest): (i128, i128) = ty.bounds();
-            Some(Scalar { operand: Operand::Whole(if name == "MIN" { least } else { greatest }), sort: Sort::int(ty) })
-        }
+        ["f64", name] => float_constant(name),
+        [ty, name] => integer_constant(IntType::from_name(ty)?, name),
         _ => None,
+    }
+}
+
+impl Lowerer<'_> {
+    /// An associated constant of a number's type.
+    pub fn scalar_constant(&self, sort: Sort, name: &str) -> Option<Scalar> {
+        if sort == Sort::Float { float_constant(name) } else { integer_constant(self.emit.int_type(sort)?, name) }
     }
 }

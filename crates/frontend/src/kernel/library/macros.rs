@@ -1,46 +1,61 @@
 //! The standard macros.
 
 use super::super::emit::Scalar;
+use super::super::shape::Shape;
 use super::super::value::{Container, Value};
 use super::super::{Lowered, Lowerer, unsupported};
-use adjoin_ir::{Comparison, Op};
+use adjoin_ir::Op;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
 
 impl Lowerer<'_> {
     /// A kernel that fails hands the call to the twin, so the message of a panic need not be lowered.
-    pub fn macro_call(&mut self, call: &syn::Macro) -> Lowered<Value> {
-        let name: String = call.path.get_ident().map(ToString::to_string).unwrap_or_default();
-        let operands = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+    pub fn macro_call(&mut self, call: &syn::Macro, want: &Shape) -> Lowered<Value> {
+        let (name, tokens): (String, &TokenStream) =
+            (call.path.get_ident().map(ToString::to_string).unwrap_or_default(), &call.tokens);
+        let operands = || {
+            Vec::from_iter(call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).unwrap_or_default())
+        };
         let holds: Scalar = match name.as_str() {
             "panic" | "unreachable" | "todo" | "unimplemented" => return Err(self.fail()),
-            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => return Ok(Value::UNIT),
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                self.guesses.has_skipped_types = true;
+                return Ok(Value::UNIT);
+            }
             "vec" => {
-                let tokens = &call.tokens;
-                return match syn::parse2::<Expr>(quote::quote!([#tokens])) {
-                    Ok(Expr::Array(list)) => self.listed(Container::Vec, &list.elems),
-                    Ok(Expr::Repeat(repeat)) => self.repeated(Container::Vec, &repeat.expr, &repeat.len),
+                return match syn::parse2::<Expr>(quote!([#tokens])) {
+                    Ok(Expr::Array(list)) => self.listed(Container::Vec, &list.elems, want),
+                    Ok(Expr::Repeat(repeat)) => self.repeated(Container::Vec, &repeat, want),
                     _ => unsupported("this `vec!`"),
                 };
             }
-            "assert"
-                if let Ok(operands) = operands()
-                    && !operands.is_empty() =>
-            {
-                self.scalar(&operands[0])?
+            "matches" if let Ok(test) = call.parse_body_with(as_match) => return self.value(&test),
+            "format" if let [_, values @ ..] = &operands()[..] => {
+                for value in values {
+                    self.expression(if let Expr::Assign(named) = value { &named.right } else { value })?;
+                }
+                return Ok(self.unknown_text());
             }
-            "assert_eq" | "assert_ne"
-                if let Ok(operands) = operands()
-                    && operands.len() > 1 =>
-            {
-                let (left, right): (Scalar, Scalar) = (self.scalar(&operands[0])?, self.scalar(&operands[1])?);
-                self.emit.unify(left.sort, right.sort)?;
-                let is_equal: Scalar = self.emit.compare(Comparison::Equal, left, right);
-                if name == "assert_eq" { is_equal } else { self.emit.not(is_equal) }
+            "assert" if let [condition, ..] = &operands()[..] => self.scalar(condition)?,
+            "assert_eq" | "assert_ne" if let [left, right, ..] = &operands()[..] => {
+                self.comparison_of(&name["assert_".len()..], left, right)?
             }
             _ => return unsupported(format!("the macro `{name}!`")),
         };
         self.emit.effect(Op::Check, &[holds]);
         Ok(Value::UNIT)
     }
+}
+
+/// The body of `matches!`, as the `match` that it stands for.
+fn as_match(input: ParseStream) -> syn::Result<Expr> {
+    let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+    let pattern: syn::Pat = syn::Pat::parse_multi_with_leading_vert(input)?;
+    let guard: Vec<Expr> =
+        input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).into_iter().collect::<syn::Result<_>>()?;
+    input.parse::<Option<Token![,]>>()?;
+    syn::parse2(quote!(match (#value) { #pattern #(if #guard)* => true, _ => false }))
 }

@@ -1,33 +1,63 @@
 //! Methods of floats, integers and booleans.
 
 use super::super::emit::{Scalar, Sort};
-use super::super::value::{Range, Value};
+use super::super::method::Request;
+use super::super::operator::Arithmetic;
+use super::super::value::Value;
 use super::super::{Lowered, Lowerer};
-use super::unknown;
+use super::{is_among, unknown};
 use adjoin_ir::{Comparison, IntOp, IntType, Op};
 use adjoin_primitives::Primitive;
 
+/// The methods that are neither in the prelude nor in the registry.
+const FLOAT_METHODS: &str = "is_finite is_infinite is_nan sin_cos";
+const INTEGER_METHODS: &str = "abs cast_unsigned clamp div_ceil is_multiple_of max min pow rem_euclid rotate_left \
+    rotate_right saturating_sub wrapping_add wrapping_mul wrapping_sub";
+
+/// The trait of the prelude that has the other methods.
+fn provider(sort: Sort) -> &'static str {
+    match sort {
+        Sort::Bool => "Boolean",
+        Sort::Float => "Float",
+        Sort::Int(_) => "Integer",
+    }
+}
+
+fn is_built_in(sort: Sort, name: &str) -> bool {
+    match sort {
+        Sort::Bool => false,
+        Sort::Float => is_among(FLOAT_METHODS, name) || Primitive::from_name(name).is_some_and(Primitive::is_standard),
+        Sort::Int(_) => is_among(INTEGER_METHODS, name),
+    }
+}
+
 impl Lowerer<'_> {
-    pub fn number_method(&mut self, name: &str, receiver: &Value, args: &[Value]) -> Lowered<Value> {
-        let number: Scalar = self.as_scalar(receiver)?;
-        match (name, args) {
-            ("clone" | "to_owned", []) => return Ok(number.into()),
-            ("then_some", [value]) => return Ok(Value::optional(number, Some(value.clone()))),
-            ("then", [make]) => {
-                let mut some =
-                    |this: &mut Self| Ok(Value::optional(Scalar::bool(true), Some(this.call(make, Vec::new())?)));
-                return self.choose(number, &mut some, &mut |_| Ok(Value::optional(Scalar::bool(false), None)));
+    pub fn has_number_method(&self, sort: Sort, name: &str) -> bool {
+        let is_operator: bool = name == "neg" || Arithmetic::named(name).is_some();
+        !is_operator && is_built_in(sort, name) || self.provided(provider(sort), name).is_some()
+    }
+
+    pub fn number_method(&mut self, request: Request, place: Value, args: Vec<Value>) -> Lowered<Value> {
+        let (name, number): (&str, Scalar) = (request.name, self.as_scalar(&place)?);
+        match (name, Arithmetic::named(name), args.as_slice()) {
+            (_, Some((operator, false)), [right]) => self.arithmetic(operator, number.into(), right.clone()),
+            (_, Some((operator, true)), [right]) => self.update(operator, place, right.clone()).map(|()| Value::UNIT),
+            ("neg" | "not", _, []) => self.negation(number.into(), name == "neg"),
+            ("to_owned", _, []) => Ok(number.into()),
+            ("then_some", _, [value]) if number.sort == Sort::Bool => Ok(self.optional(number, value.clone())),
+            _ if is_built_in(number.sort, name) => {
+                let others = args.iter().map(|arg| self.as_scalar(arg));
+                let operands: Vec<Scalar> = [Ok(number)].into_iter().chain(others).collect::<Lowered<_>>()?;
+                if number.sort == Sort::Float {
+                    self.float_method(name, &operands)
+                } else {
+                    self.integer_method(name, &operands).map(Value::from)
+                }
             }
-            _ => {}
-        }
-        let mut operands: Vec<Scalar> = vec![number];
-        for arg in args {
-            operands.push(self.as_scalar(arg)?);
-        }
-        if number.sort == Sort::Float {
-            self.float_method(name, &operands)
-        } else {
-            self.integer_method(name, &operands).map(Value::from)
+            _ if self.has_number_method(number.sort, name) => {
+                self.call_provided(provider(number.sort), request, number.into(), args)
+            }
+            _ => self.call_provided("Numeric", request, number.into(), args),
         }
     }
 
@@ -96,6 +126,9 @@ impl Lowerer<'_> {
                 let negated: Scalar = self.emit.int(IntOp::Sub, number.like(0), number);
                 return Ok(self.emit.int(IntOp::Max, number, negated));
             }
+            ("cast_unsigned", 1) if let Some(ty) = self.emit.int_type(number.sort) => {
+                return Ok(self.convert(number, Sort::int(IntType::ALL[ty as usize % (IntType::ALL.len() / 2)])));
+            }
             ("is_multiple_of", 2) => {
                 let divisor: Scalar = self.emit.int(IntOp::Max, other, other.like(1));
                 let remainder: Scalar = self.emit.int(IntOp::Rem, number, divisor);
@@ -106,15 +139,5 @@ impl Lowerer<'_> {
             _ => return unknown(name),
         };
         if number.sort == Sort::Bool { unknown(name) } else { Ok(self.emit.int(op, number, other)) }
-    }
-
-    pub fn range_contains(&mut self, range: Range, args: &[Value]) -> Lowered<Value> {
-        let (Some(start), Some(end), [item]) = (range.start, range.end, args) else { return unknown("contains") };
-        let item: Scalar = self.as_scalar(item)?;
-        self.emit.unify(item.sort, start.sort)?;
-        let above: Scalar = self.emit.compare(Comparison::LessEqual, start, item);
-        let below: Scalar =
-            self.emit.compare(if range.is_inclusive { Comparison::LessEqual } else { Comparison::Less }, item, end);
-        Ok(self.emit.int(IntOp::And, above, below).into())
     }
 }

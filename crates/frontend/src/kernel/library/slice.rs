@@ -1,61 +1,76 @@
-//! Methods of slices, arrays and `Vec`.
+//! The methods of slices, arrays and `Vec` that the prelude's others are made of.
 
 use super::super::emit::{Scalar, Sort};
-use super::super::value::{Container, Len, Mutability, Owner, Range, Sequence, Storage, Value};
-use super::super::{Lowered, Lowerer, unsupported};
-use super::{Iteration, unknown};
+use super::super::method::Request;
+use super::super::shape::Shape;
+use super::super::value::{Access, Container, Owner, Sequence, Storage, Value};
+use super::super::{Lowered, Lowerer};
+use super::Iteration;
+use super::range::Range;
 use adjoin_ir::{Comparison, IntOp};
-use std::rc::Rc;
+
+/// The methods that are not in the prelude.
+pub const METHODS: &str = "as_slice as_mut_slice chunks chunks_exact chunks_mut chunks_exact_mut clone_from_slice \
+    copy_from_slice get get_mut iter iter_mut len map push resize split_at split_at_mut swap to_vec truncate windows";
 
 impl Lowerer<'_> {
-    pub fn slice_method(&mut self, name: &str, sequence: &Sequence, args: Vec<Value>) -> Lowered<Value> {
-        let (base, mutability): (&str, Mutability) = match name.strip_suffix("_mut") {
-            Some(base) => (base, Mutability::Exclusive),
-            None => (name, Mutability::Shared),
-        };
-        let (zero, one, len): (Scalar, Scalar, Scalar) = (Scalar::index(0), Scalar::index(1), self.len(sequence));
+    pub fn slice_method(&mut self, request: Request, sequence: &Sequence, args: Vec<Value>) -> Lowered<Value> {
+        let base: String = request.name.replace("_mut", "");
+        let access: Access = if base == request.name { Access::Shared } else { Access::Exclusive };
+        let (zero, len): (Scalar, Scalar) = (Scalar::index(0), self.len(sequence));
         let view = |this: &mut Self, from: Scalar, len: Scalar| {
-            Value::Sequence(this.window(sequence, from, len)).borrowed(mutability)
+            Value::Sequence(this.window(sequence, from, len)).borrowed(access)
         };
-        Ok(match (base, args.as_slice()) {
+        Ok(match (base.as_str(), args.as_slice()) {
             ("len", []) => len.into(),
-            ("is_empty", []) => self.emit.compare(Comparison::Equal, len, zero).into(),
-            ("iter", []) => Value::Iteration(self.elements_of(sequence, Some(mutability))),
-            ("as_slice" | "as_mut_slice", []) => view(self, zero, len),
-            ("to_vec", []) => self.clone_elements(sequence, Container::Vec)?,
-            ("to_owned", []) if sequence.container != Container::Array => {
-                self.clone_elements(sequence, Container::Vec)?
+            ("iter", []) => Value::Iteration(self.elements_of(sequence, Some(access))),
+            ("as_slice", []) => view(self, zero, len),
+            ("to_owned", []) if sequence.container == Container::Array => {
+                self.clone_of(Value::Sequence(sequence.clone()))?
             }
-            ("map", [function]) => Value::Sequence(self.tabulate(Container::Array, len, &mut |this, index| {
-                let element: Value = this.element(sequence, index);
-                this.load(element).and_then(|element| this.call(function, vec![element]))
-            })?),
+            ("to_vec" | "to_owned", []) => self.clone_elements(sequence, Container::Vec)?,
+            ("map", [function]) => {
+                let want: Shape = request.want.inside();
+                Value::Sequence(self.tabulate(Container::Array, Shape::open(), len, &mut |this, index| {
+                    let element: Value = this.element(sequence, index)?;
+                    this.load(element).and_then(|element| this.call_for(function, vec![element], &want))
+                })?)
+            }
             ("split_at", [middle]) => {
                 let middle: Scalar = self.count(middle)?;
                 self.emit.require(Comparison::LessEqual, middle, len);
                 let rest: Scalar = self.emit.int(IntOp::Sub, len, middle);
                 Value::tuple([view(self, zero, middle), view(self, middle, rest)])
             }
-            ("first" | "last" | "get" | "split_first" | "split_last", _) if sequence.storage.is_flat() => {
-                let others: Scalar = self.emit.int(IntOp::SaturatingSub, len, one);
-                let index: Scalar = match args.first() {
-                    Some(index) => self.count(index)?,
-                    None if base.ends_with("first") => zero,
-                    None => others,
-                };
-                let mut found: Value = self.element(sequence, index).borrowed(mutability);
-                if base.starts_with("split") {
-                    found = Value::tuple([found, view(self, if base == "split_first" { one } else { zero }, others)]);
-                }
-                Value::optional(self.emit.compare(Comparison::Less, index, len), Some(found))
+            ("get", [range]) if let Some(range) = self.as_range(range)? => {
+                let (start, end): (Scalar, Scalar) = self.bounds(range, len)?;
+                let [is_ordered, fits] =
+                    [(start, end), (end, len)].map(|(low, high)| self.emit.compare(Comparison::LessEqual, low, high));
+                let (exists, kept) =
+                    (self.emit.int(IntOp::And, is_ordered, fits), self.emit.int(IntOp::SaturatingSub, end, start));
+                let part: Value = view(self, start, kept);
+                self.optional(exists, part)
             }
+            ("get", [index]) => self.count(index).and_then(|index| self.get(sequence, index, access))?,
             ("windows" | "chunks" | "chunks_exact", [size]) => {
                 let size: Scalar = self.count(size)?;
-                Value::Iteration(self.pieces(base, sequence, size, mutability))
+                Value::Iteration(self.pieces(&base, sequence, size, access))
             }
-            _ if sequence.owner == Owner::Frozen => return unknown(name),
-            _ => return self.change_sequence(name, sequence, len, args),
+            _ => self.change_sequence(request, sequence, len, args)?,
         })
+    }
+
+    fn get(&mut self, sequence: &Sequence, index: Scalar, access: Access) -> Lowered<Value> {
+        let len: Scalar = self.len(sequence);
+        let exists: Scalar = self.emit.compare(Comparison::Less, index, len);
+        let found = |this: &mut Self| Ok(this.element(sequence, index)?.borrowed(access));
+        if matches!(&sequence.storage, Storage::Table(table) if !self.is_flat(&table.element)) {
+            return self.choose(exists, &mut |this| found(this).map(|found| this.some(found)), &mut Self::none);
+        }
+        // The position of an element that is not there must not overflow.
+        let within: Scalar = self.emit.int(IntOp::Min, index, len);
+        let place: Value = self.element(sequence, within)?;
+        Ok(self.optional(exists, place.borrowed(access)))
     }
 
     /// A `usize`.
@@ -64,27 +79,24 @@ impl Lowerer<'_> {
         self.emit.unify(count.sort, Sort::INDEX).map(|()| count)
     }
 
-    pub fn clone_elements(&mut self, sequence: &Sequence, container: Container) -> Lowered<Value> {
-        self.clone_of(Value::UNIT)?;
-        self.duplicate(sequence, container).map(Value::Sequence)
+    fn bounds(&mut self, range: Range, len: Scalar) -> Lowered<(Scalar, Scalar)> {
+        let (start, end): (Scalar, Scalar) = (range.start.unwrap_or(Scalar::index(0)), range.end.unwrap_or(len));
+        self.emit.unify(start.sort, Sort::INDEX)?;
+        self.emit.unify(end.sort, Sort::INDEX)?;
+        Ok((start, if range.is_inclusive { self.emit.int(IntOp::Add, end, Scalar::index(1)) } else { end }))
     }
 
     /// `sequence[range]`
     pub fn slice(&mut self, sequence: &Sequence, range: Range) -> Lowered<Sequence> {
         let len: Scalar = self.len(sequence);
-        let (start, mut end): (Scalar, Scalar) = (range.start.unwrap_or(Scalar::index(0)), range.end.unwrap_or(len));
-        self.emit.unify(start.sort, Sort::INDEX)?;
-        self.emit.unify(end.sort, Sort::INDEX)?;
-        if range.is_inclusive {
-            end = self.emit.int(IntOp::Add, end, Scalar::index(1));
-        }
+        let (start, end): (Scalar, Scalar) = self.bounds(range, len)?;
         self.emit.require(Comparison::LessEqual, start, end);
         self.emit.require(Comparison::LessEqual, end, len);
         let kept: Scalar = self.emit.int(IntOp::Sub, end, start);
         Ok(self.window(sequence, start, kept))
     }
 
-    fn pieces(&mut self, method: &str, sequence: &Sequence, size: Scalar, mutability: Mutability) -> Iteration {
+    fn pieces(&mut self, method: &str, sequence: &Sequence, size: Scalar, access: Access) -> Iteration {
         let (len, sequence): (Scalar, Sequence) = (self.len(sequence), sequence.clone());
         self.emit.require(Comparison::Less, Scalar::index(0), size);
         let (is_sliding, may_be_short): (bool, bool) = (method == "windows", method == "chunks");
@@ -101,81 +113,67 @@ impl Lowerer<'_> {
                 let left: Scalar = this.emit.int(IntOp::Sub, len, start);
                 kept = this.emit.int(IntOp::Min, size, left);
             }
-            Ok(Value::Sequence(this.window(&sequence, start, kept)).borrowed(mutability))
+            Ok(Value::Sequence(this.window(&sequence, start, kept)).borrowed(access))
         })
     }
 
-    fn change_sequence(&mut self, name: &str, sequence: &Sequence, len: Scalar, args: Vec<Value>) -> Lowered<Value> {
-        match (name, args.as_slice(), &sequence.len) {
-            ("fill", [value], _) => self.fill(sequence, Scalar::index(0), len, value)?,
-            ("copy_from_slice" | "clone_from_slice", [source], _) => {
-                let source: Sequence = source.sequence()?;
+    fn change_sequence(
+        &mut self,
+        request: Request,
+        sequence: &Sequence,
+        len: Scalar,
+        args: Vec<Value>,
+    ) -> Lowered<Value> {
+        let can_change: bool = sequence.owner == Owner::Variable;
+        match (request.name, args.as_slice()) {
+            ("copy_from_slice" | "clone_from_slice", [source]) if can_change => {
+                let source: Sequence = self.sequence(source)?;
+                let source: Sequence = if self.items.has_own("clone") && request.name == "clone_from_slice" {
+                    self.clone_elements(&source, Container::Vec).and_then(|clones| self.sequence(&clones))?
+                } else {
+                    source
+                };
                 let given: Scalar = self.len(&source);
                 self.emit.require(Comparison::Equal, len, given);
                 self.copy_elements(sequence, &source)?;
             }
-            ("swap", [left, right], _) => {
+            ("swap", [left, right]) if can_change => {
                 let (left, right): (Scalar, Scalar) = (self.count(left)?, self.count(right)?);
                 let (left, right): (Value, Value) = (self.index(sequence, left)?, self.index(sequence, right)?);
                 self.exchange(left, right)?;
             }
-            ("push", [value], Len::Growing(_)) => self.push(sequence, value.clone())?,
-            ("extend" | "extend_from_slice", [source], Len::Growing(_)) => {
-                let items: Iteration = self.items_of(source.clone())?;
-                self.each(&items, &mut |this, item| this.push(sequence, item))?;
-            }
-            ("clear", [], Len::Growing(cell)) => self.emit.set(*cell, Scalar::index(0))?,
-            ("reserve", [_], Len::Growing(_)) => {}
-            ("truncate", [kept], Len::Growing(cell)) => {
+            ("push", [value]) => self.push(sequence, value.clone())?,
+            ("truncate", [kept]) => {
                 let kept: Scalar = self.count(kept)?;
                 let kept: Scalar = self.emit.int(IntOp::Min, kept, len);
-                self.emit.set(*cell, kept)?;
+                self.set_len(sequence, kept)?;
             }
-            ("resize", [wanted, value], Len::Growing(cell)) => {
-                let wanted: Scalar = self.count(wanted)?;
+            ("resize", [wanted, value]) => {
+                let (wanted, value): (Scalar, Value) = (self.count(wanted)?, value.clone().frozen());
                 let added: Scalar = self.emit.int(IntOp::SaturatingSub, wanted, len);
-                self.decide(&sequence.storage, value, Scalar::index(0))?;
-                self.reserve(&sequence.storage, wanted);
-                self.emit.set(*cell, wanted)?;
-                self.fill(sequence, len, added, value)?;
+                self.suggest(&value.shape(), &sequence.storage.element());
+                self.make_room(sequence, wanted)?;
+                self.set_len(sequence, wanted)?;
+                let part: Sequence = self.window(sequence, len, added);
+                self.count_to(added, &mut |this, index| {
+                    this.clone_of(value.clone()).and_then(|clone| this.initialize(&part, index, clone))
+                })?;
             }
-            ("pop", [], Len::Growing(cell)) => {
-                let (cell, has_any) = (*cell, self.emit.compare(Comparison::Less, Scalar::index(0), len));
-                let mut popped = |this: &mut Self| {
-                    let last: Scalar = this.emit.int(IntOp::Sub, len, Scalar::index(1));
-                    this.emit.set(cell, last)?;
-                    let place: Value = this.element(sequence, last);
-                    Ok(Value::optional(Scalar::bool(true), Some(this.load(place)?)))
-                };
-                return self.choose(has_any, &mut popped, &mut |_| Ok(Value::optional(Scalar::bool(false), None)));
-            }
-            _ => return unknown(name),
+            _ => return self.call_provided("Slice", request, Value::Sequence(sequence.clone()), args),
         }
         Ok(Value::UNIT)
     }
 
-    fn fill(&mut self, sequence: &Sequence, from: Scalar, count: Scalar, value: &Value) -> Lowered<()> {
-        let (part, value): (Sequence, Value) = (self.window(sequence, from, count), value.clone().frozen());
-        self.count_to(count, &mut |this, index| {
-            let place: Value = this.element(&part, index);
-            this.assign(&place, value.clone())
-        })
-    }
-
-    pub fn empty_vec(&mut self) -> Sequence {
-        let storage = Storage::Undecided(self.emit.depth(), Rc::default());
-        Sequence::whole(storage, Scalar::index(0), Container::Vec, Owner::Temporary)
+    pub fn empty_vec(&mut self, element: Shape) -> Value {
+        Value::Sequence(self.uninitialized(Container::Vec, element, Scalar::index(0)))
     }
 
     pub fn push(&mut self, vec: &Sequence, value: Value) -> Lowered<()> {
-        let Len::Growing(cell) = vec.len else { return unsupported("`push` on this `Vec`") };
-        let value: Value = self.detached(value)?;
-        self.decide(&vec.storage, &value, Scalar::index(0))?;
-        let len: Scalar = self.emit.get(cell);
+        self.suggest(&value.shape(), &vec.storage.element());
+        let len: Scalar = self.len(vec);
         let longer: Scalar = self.emit.int(IntOp::Add, len, Scalar::index(1));
-        self.emit.set(cell, longer)?;
-        self.reserve(&vec.storage, longer);
-        let place: Value = self.element(vec, len);
-        self.assign(&place, value)
+        self.make_room(vec, longer)?;
+        self.set_len(vec, longer)?;
+        self.initialize(vec, len, value)
     }
 }

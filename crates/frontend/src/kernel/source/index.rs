@@ -2,15 +2,25 @@
 //!
 //! Items are kept as text, because tokens do not outlive a macro call and a file is indexed once for all its items.
 
-use quote::ToTokens;
+use super::attributes::{is_inert, is_marked, is_named};
+use super::homes::Homes;
+use quote::{ToTokens, quote};
 use std::collections::HashMap;
-use syn::visit::{self, Visit};
-use syn::{Attribute, Block, Ident, ImplItem, Item, UseTree};
+use syn::{Attribute, Ident, ImplItem, Item, TraitItem, UseTree, Visibility};
 
-/// A module of the indexed file. The file itself is module 0.
-pub type ModuleId = usize;
-/// An item of the indexed file.
-pub type EntryId = usize;
+/// A module, or a block that has items. The root of each file comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ModuleId {
+    pub file: usize,
+    pub at: usize,
+}
+
+/// An item, or a member of an `impl` or a trait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct EntryId {
+    pub file: usize,
+    pub at: usize,
+}
 
 /// Rust looks types and values up separately.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,9 +39,33 @@ pub enum Name {
     Hidden,
 }
 
+/// From where something is sure to be visible.
+#[derive(Clone, Copy, Default)]
+pub enum Reach {
+    #[default]
+    Module,
+    Parent,
+    Crate,
+}
+
+impl Reach {
+    pub fn of(visibility: &Visibility) -> Self {
+        match visibility {
+            Visibility::Public(_) => Self::Crate,
+            Visibility::Restricted(scope) if scope.path.is_ident("crate") => Self::Crate,
+            Visibility::Restricted(scope) if scope.path.is_ident("super") => Self::Parent,
+            _ => Self::Module,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Module {
     pub parent: Option<ModuleId>,
+    pub name: String,
+    pub reach: Reach,
+    /// A block sees the names around it, and has no path.
+    pub is_block: bool,
     pub is_marked: bool,
     pub names: HashMap<(Namespace, String), Name>,
     pub globs: Vec<Vec<String>>,
@@ -41,36 +75,37 @@ pub struct Module {
 
 pub struct Entry {
     pub module: ModuleId,
+    /// An `impl` or a trait is without its members. Empty if the text does not settle the meaning.
     pub text: String,
+    /// The `impl` or the trait that it is a member of.
+    pub owner: Option<EntryId>,
+    pub is_marked: bool,
 }
 
 #[derive(Default)]
 pub struct Index {
+    pub file: usize,
     pub modules: Vec<Module>,
     pub entries: Vec<Entry>,
-    /// The `impl` blocks that have a function or a constant of each name.
+    /// The functions, constants and types of each name that `impl`s and traits define.
     pub members: HashMap<String, Vec<EntryId>>,
-    /// The module of each function by its [`fingerprint`]; `None` if it is in a block, or not the only one.
-    homes: HashMap<String, Option<ModuleId>>,
+    /// The `impl`s whose members are all in sight, by the last name of their trait.
+    pub impls: HashMap<String, Vec<EntryId>>,
+    pub homes: Homes,
 }
 
 impl Index {
-    pub fn of(items: &[Item]) -> Self {
-        let mut index: Self = Self::default();
-        index.add_module(items, None, false);
+    pub fn of<'i>(file: usize, root: Module, items: impl IntoIterator<Item = &'i Item>) -> Self {
+        let mut index: Self = Self { file, ..Self::default() };
+        index.add_module(root, items);
         index
     }
 
-    /// The module that holds this function.
-    pub fn home(&self, name: &Ident, body: &Block) -> Option<ModuleId> {
-        *self.homes.get(&fingerprint(name, body))?
-    }
-
-    fn add_module(&mut self, items: &[Item], parent: Option<ModuleId>, is_marked: bool) -> ModuleId {
-        let module: ModuleId = self.modules.len();
-        self.modules.push(Module { parent, is_marked, ..Module::default() });
-        items.iter().for_each(|item| self.add_item(item, module));
-        module
+    fn add_module<'i>(&mut self, module: Module, items: impl IntoIterator<Item = &'i Item>) -> ModuleId {
+        let id: ModuleId = ModuleId { file: self.file, at: self.modules.len() };
+        self.modules.push(module);
+        items.into_iter().for_each(|item| self.add_item(item, id));
+        id
     }
 
     fn add_item(&mut self, item: &Item, module: ModuleId) {
@@ -85,68 +120,111 @@ impl Index {
             Item::Union(item) => (&item.attrs, &item.ident, &[Types]),
             Item::Trait(item) => (&item.attrs, &item.ident, &[Types]),
             Item::Type(item) => (&item.attrs, &item.ident, &[Types]),
-            Item::Mod(inner) => {
-                let is_marked: bool = self.modules[module].is_marked || is_marked(&inner.attrs);
-                let name: Name = match &inner.content {
-                    Some((_, items)) => Name::Module(self.add_module(items, Some(module), is_marked)),
-                    None => Name::Hidden,
-                };
-                let is_plain: bool = inner.attrs.iter().all(is_inert);
-                return self.name(module, Types, inner.ident.to_string(), if is_plain { name } else { Name::Hidden });
-            }
-            Item::Impl(block) => return self.add_impl(item, block, module),
+            Item::Mod(inner) => return self.add_inner_module(inner, module),
+            Item::Impl(block) => return self.add_impl(block, module),
             Item::Use(import) => return self.add_imports(import, module),
-            Item::Macro(call) => return self.modules[module].calls_macros |= call.ident.is_none(),
-            _ => return self.modules[module].calls_macros = true,
+            Item::Macro(call) => return self.modules[module.at].calls_macros |= call.ident.is_none(),
+            _ => return self.modules[module.at].calls_macros = true,
         };
-        Homes { homes: &mut self.homes, module: Some(module) }.visit_item(item);
-        let name: Name = Name::Entry(self.add_entry(item, module));
+        let entry: EntryId = match item {
+            Item::Trait(definition) => self.add_trait(definition, module),
+            _ => self.add_entry(item.to_token_stream().to_string(), attrs, module, None),
+        };
+        if let Item::Fn(function) = item {
+            self.homes.add(&function.sig.ident, &function.block, module);
+        }
         let is_plain: bool = attrs.iter().all(|attribute| is_inert(attribute) || is_named(attribute, "primitive"));
         for &namespace in namespaces {
-            self.name(module, namespace, ident.to_string(), if is_plain { name.clone() } else { Name::Hidden });
+            let name: Name = if is_plain { Name::Entry(entry) } else { Name::Hidden };
+            self.modules[module.at].names.insert((namespace, ident.to_string()), name);
         }
     }
 
-    fn add_entry(&mut self, item: &Item, module: ModuleId) -> EntryId {
-        self.entries.push(Entry { module, text: item.to_token_stream().to_string() });
-        self.entries.len() - 1
+    fn add_inner_module(&mut self, inner: &syn::ItemMod, parent: ModuleId) {
+        let module = Module {
+            parent: Some(parent),
+            name: inner.ident.to_string(),
+            reach: Reach::of(&inner.vis),
+            is_marked: self.modules[parent.at].is_marked || is_marked(&inner.attrs),
+            ..Module::default()
+        };
+        let id: Option<ModuleId> = inner.content.as_ref().map(|(_, items)| self.add_module(module, items));
+        let name: Name = id.filter(|_| inner.attrs.iter().all(is_inert)).map_or(Name::Hidden, Name::Module);
+        self.modules[parent.at].names.insert((Namespace::Types, inner.ident.to_string()), name);
     }
 
-    fn add_impl(&mut self, item: &Item, block: &syn::ItemImpl, module: ModuleId) {
-        Homes { homes: &mut self.homes, module: Some(module) }.visit_item(item);
+    fn add_entry(&mut self, text: String, attrs: &[Attribute], module: ModuleId, owner: Option<EntryId>) -> EntryId {
+        let is_around: bool = owner.map_or(self.modules[module.at].is_marked, |owner| self.entries[owner.at].is_marked);
+        self.entries.push(Entry { module, text, owner, is_marked: is_around || is_marked(attrs) });
+        EntryId { file: self.file, at: self.entries.len() - 1 }
+    }
+
+    fn add_member(&mut self, owner: EntryId, name: &Ident, attrs: &[Attribute], member: &dyn ToTokens) {
+        let text: String =
+            if attrs.iter().all(is_inert) { member.to_token_stream().to_string() } else { String::new() };
+        let entry: EntryId = self.add_entry(text, attrs, self.entries[owner.at].module, Some(owner));
+        self.members.entry(name.to_string()).or_default().push(entry);
+    }
+
+    fn add_impl(&mut self, block: &syn::ItemImpl, module: ModuleId) {
+        for member in &block.items {
+            if let ImplItem::Fn(function) = member {
+                self.homes.add(&function.sig.ident, &function.block, module);
+            }
+        }
         if !block.attrs.iter().all(is_inert) {
             return;
         }
-        let entry: EntryId = self.add_entry(item, module);
+        let syn::ItemImpl { generics, self_ty, .. } = block;
+        let (implemented, bounds) = (block.trait_.as_ref().map(|(_, path, _)| path), &generics.where_clause);
+        let of_trait = implemented.iter();
+        let header: String = quote!(impl #generics #(#of_trait for)* #self_ty #bounds {}).to_string();
+        let (owner, mut is_in_sight): (EntryId, bool) = (self.add_entry(header, &block.attrs, module, None), true);
         for member in &block.items {
-            let name: &Ident = match member {
-                ImplItem::Fn(function) if function.attrs.iter().all(is_inert) => &function.sig.ident,
-                ImplItem::Const(constant) if constant.attrs.iter().all(is_inert) => &constant.ident,
-                _ => continue,
-            };
-            self.members.entry(name.to_string()).or_default().push(entry);
+            match member {
+                ImplItem::Fn(function) => self.add_member(owner, &function.sig.ident, &function.attrs, member),
+                ImplItem::Const(constant) => self.add_member(owner, &constant.ident, &constant.attrs, member),
+                ImplItem::Type(alias) => self.add_member(owner, &alias.ident, &alias.attrs, member),
+                _ => is_in_sight = false,
+            }
+        }
+        if let Some(name) = implemented.and_then(|path| path.segments.last()).filter(|_| is_in_sight) {
+            self.impls.entry(name.ident.to_string()).or_default().push(owner);
         }
     }
 
+    fn add_trait(&mut self, definition: &syn::ItemTrait, module: ModuleId) -> EntryId {
+        let syn::ItemTrait { ident, generics, .. } = definition;
+        let owner: EntryId =
+            self.add_entry(quote!(trait #ident #generics {}).to_string(), &definition.attrs, module, None);
+        for member in &definition.items {
+            match member {
+                TraitItem::Fn(function) if function.default.is_some() => {
+                    self.add_member(owner, &function.sig.ident, &function.attrs, member);
+                }
+                TraitItem::Const(constant) if constant.default.is_some() => {
+                    self.add_member(owner, &constant.ident, &constant.attrs, member);
+                }
+                _ => {}
+            }
+        }
+        owner
+    }
+
     fn add_imports(&mut self, import: &syn::ItemUse, module: ModuleId) {
-        let is_plain: bool = import.attrs.iter().all(is_inert);
+        let (is_plain, module): (bool, &mut Module) = (import.attrs.iter().all(is_inert), &mut self.modules[module.at]);
         for (name, path) in imports(&import.tree) {
             let Some(name) = name else {
-                self.modules[module].calls_macros |= !is_plain;
-                self.modules[module].globs.push(path);
+                module.calls_macros |= !is_plain;
+                module.globs.push(path);
                 continue;
             };
             // An import fills only the namespaces in which its target exists, so it yields to an item.
             for namespace in [Namespace::Types, Namespace::Values] {
                 let target: Name = if is_plain { Name::Import(path.clone()) } else { Name::Hidden };
-                let names = self.modules[module].names.entry((namespace, name.clone()));
-                names.and_modify(hide_import).or_insert(target);
+                module.names.entry((namespace, name.clone())).and_modify(hide_import).or_insert(target);
             }
         }
-    }
-
-    fn name(&mut self, module: ModuleId, namespace: Namespace, ident: String, name: Name) {
-        self.modules[module].names.insert((namespace, ident), name);
     }
 }
 
@@ -157,7 +235,7 @@ fn hide_import(name: &mut Name) {
 }
 
 /// Each name that a `use` brings in, or `None` for a glob, with its path.
-pub fn imports(tree: &UseTree) -> Vec<(Option<String>, Vec<String>)> {
+fn imports(tree: &UseTree) -> Vec<(Option<String>, Vec<String>)> {
     match tree {
         UseTree::Name(name) => vec![(Some(name.ident.to_string()), vec![name.ident.to_string()])],
         UseTree::Rename(rename) => vec![(Some(rename.rename.to_string()), vec![rename.ident.to_string()])],
@@ -172,75 +250,5 @@ pub fn imports(tree: &UseTree) -> Vec<(Option<String>, Vec<String>)> {
             };
             imports(&prefix.tree).into_iter().map(prefixed).collect()
         }
-    }
-}
-
-pub fn is_named(attribute: &Attribute, name: &str) -> bool {
-    attribute.path().segments.last().is_some_and(|segment| segment.ident == name)
-}
-
-pub fn is_marked(attrs: &[Attribute]) -> bool {
-    attrs.iter().any(|attribute| is_named(attribute, "differentiable"))
-}
-
-/// Whether the attribute leaves its item in the program, meaning what it says.
-fn is_inert(attribute: &Attribute) -> bool {
-    const INERT: [&str; 15] = [
-        "adjoin",
-        "allow",
-        "cold",
-        "deny",
-        "derive",
-        "differentiable",
-        "doc",
-        "expect",
-        "inline",
-        "must_use",
-        "non_exhaustive",
-        "repr",
-        "serde",
-        "skip",
-        "warn",
-    ];
-    INERT.iter().any(|name| is_named(attribute, name))
-}
-
-fn fingerprint(name: &Ident, body: &Block) -> String {
-    format!("{name}{}", body.to_token_stream()).replace([' ', '\n'], "")
-}
-
-struct Homes<'a> {
-    homes: &'a mut HashMap<String, Option<ModuleId>>,
-    module: Option<ModuleId>,
-}
-
-impl Homes<'_> {
-    fn add(&mut self, name: &Ident, body: &Block) {
-        let module: Option<ModuleId> = self.module;
-        let home: &mut Option<ModuleId> = self.homes.entry(fingerprint(name, body)).or_insert(module);
-        *home = home.filter(|_| *home == module);
-    }
-}
-
-impl Visit<'_> for Homes<'_> {
-    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
-        self.add(&function.sig.ident, &function.block);
-        self.visit_block(&function.block);
-    }
-
-    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
-        self.add(&function.sig.ident, &function.block);
-        self.visit_block(&function.block);
-    }
-
-    /// Looks at statements only: an expression can be deep, and holds no function that anyone marks.
-    fn visit_block(&mut self, block: &Block) {
-        let module: Option<ModuleId> = self.module.take();
-        for statement in &block.stmts {
-            if let syn::Stmt::Item(item) = statement {
-                visit::visit_item(self, item);
-            }
-        }
-        self.module = module;
     }
 }

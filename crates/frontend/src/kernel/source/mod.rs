@@ -4,20 +4,30 @@
 //! settles what it means: not under `cfg`, another attribute macro or in another file. Without the file, the marked
 //! item is all there is. Either way only speed depends on this, since the twin takes what a kernel cannot.
 
+mod attributes;
+mod homes;
 mod index;
+mod resolve;
 
-pub use index::{EntryId, ModuleId, Namespace, imports, is_marked, is_named};
+pub use attributes::{derived, is_named};
+pub use index::{EntryId, ModuleId, Namespace};
+pub use resolve::{Resolved, is_standard};
 
-use index::{Index, Name};
+use super::scope::mentioned;
+use index::{Entry, Index, Module};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
 use syn::{Block, Ident, Item};
 
-/// How many imports a name may go through. It also ends cycles of globs.
-const IMPORT_DEPTH: usize = 8;
+/// The root of the part of std that is written in Rust.
+pub const PRELUDE: ModuleId = ModuleId { file: 0, at: 0 };
+/// The root of the user's file.
+pub const ROOT: ModuleId = ModuleId { file: 1, at: 0 };
 
 /// What one marked item can see.
 pub struct Source<'a> {
@@ -45,141 +55,140 @@ impl<'a> Source<'a> {
             Item::Fn(host) if self.is_inside => (&host.sig.ident, &host.block),
             _ => (name, body),
         };
-        let file: &Option<Items> = self.file.get_or_init(|| index_file(name.span()).map(Items::new));
-        let in_file = file.as_ref().and_then(|items| Some((items, items.index.home(name, body)?)));
-        in_file.unwrap_or_else(|| {
-            let items: &Items = self.alone.get_or_init(|| self.alone());
-            // The last module is empty, so a function that has no certain home sees nothing.
-            (items, items.index.home(name, body).unwrap_or(items.index.modules.len() - 1))
+        let home = |items: &Items| items.index(ROOT.file).homes.find(name, body);
+        let file: &Option<Items> = self.file.get_or_init(|| items_of_file(name.span()));
+        file.as_ref().and_then(|items| Some((items, home(items)?))).unwrap_or_else(|| {
+            let root = Module { is_marked: true, ..Module::default() };
+            let items: &Items =
+                self.alone.get_or_init(|| Items::new(Arc::new(Index::of(ROOT.file, root, [self.marked]))));
+            // A function that has no certain home sees nothing.
+            (items, home(items).unwrap_or_else(|| items.add_file(Module::default(), &[])))
         })
     }
-
-    fn alone(&self) -> Items {
-        let mut index: Index = Index::of(std::slice::from_ref(self.marked));
-        index.modules.iter_mut().for_each(|module| module.is_marked = true);
-        index.modules.push(index::Module::default());
-        Items::new(Rc::new(index))
-    }
 }
 
-fn index_file(span: Span) -> Option<Rc<Index>> {
+fn items_of_file(span: Span) -> Option<Items> {
     thread_local! {
-        static LAST: RefCell<Option<(String, Rc<Index>)>> = const { RefCell::new(None) };
+        static LAST: RefCell<Option<(String, Arc<Index>)>> = const { RefCell::new(None) };
     }
-    let text: String =
-        std::fs::read_to_string(span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?).ok()?;
-    LAST.with_borrow_mut(|last| {
+    let path: PathBuf = span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?;
+    let text: String = std::fs::read_to_string(&path).ok()?;
+    let index: Arc<Index> = LAST.with_borrow_mut(|last| {
         if last.as_ref().is_none_or(|(indexed, _)| *indexed != text) {
-            let index: Index = Index::of(&syn::parse_file(&text).ok()?.items);
-            *last = Some((text, Rc::new(index)));
+            let index: Index = Index::of(ROOT.file, Module::default(), &syn::parse_file(&text).ok()?.items);
+            *last = Some((text, Arc::new(index)));
         }
         last.as_ref().map(|(_, index)| index.clone())
-    })
+    })?;
+    let is_root: bool = path.ends_with("src/lib.rs") || path.ends_with("src/main.rs");
+    Some(Items { crate_root: is_root.then_some(ROOT), ..Items::new(index) })
 }
 
-/// Where a path leads.
-pub enum Resolved {
-    /// To an item in sight, and on to these members of it.
-    Entry(EntryId, Vec<String>),
-    /// Out of sight, by this path with its imports followed.
-    Outside(Vec<String>),
-    /// To something whose meaning is not settled.
-    Hidden,
-}
+static PRELUDE_INDEX: LazyLock<Arc<Index>> = LazyLock::new(|| {
+    let file: syn::File = syn::parse_str(super::library::PRELUDE_TEXT).expect("the prelude is Rust");
+    Arc::new(Index::of(PRELUDE.file, Module { is_marked: true, ..Module::default() }, &file.items))
+});
 
-/// An index, with the items that have been parsed again so far.
+/// The indices of the prelude, the user's file and the blocks in it, with the items that have been parsed again.
 pub struct Items {
-    index: Rc<Index>,
+    files: RefCell<Vec<Arc<Index>>>,
+    crate_root: Option<ModuleId>,
+    blocks: RefCell<HashMap<(ModuleId, String), ModuleId>>,
     parsed: RefCell<HashMap<EntryId, Option<Rc<Item>>>>,
 }
 
 impl Items {
-    fn new(index: Rc<Index>) -> Self {
-        Self { index, parsed: RefCell::default() }
+    fn new(index: Arc<Index>) -> Self {
+        let files: RefCell<Vec<Arc<Index>>> = RefCell::new(vec![PRELUDE_INDEX.clone(), index]);
+        Self { files, crate_root: None, blocks: RefCell::default(), parsed: RefCell::default() }
     }
 
     /// One empty module.
     pub fn none() -> Self {
-        Self::new(Rc::new(Index::of(&[])))
+        Self::new(Arc::new(Index::of(ROOT.file, Module::default(), [])))
     }
 
+    fn add_file(&self, root: Module, items: &[&Item]) -> ModuleId {
+        let file: usize = self.files.borrow().len();
+        self.files.borrow_mut().push(Arc::new(Index::of(file, root, items.iter().copied())));
+        ModuleId { file, at: 0 }
+    }
+
+    /// The scope of a block's items. It is the same each time that the block is lowered.
+    pub fn block(&self, around: ModuleId, items: &[&Item], is_marked: bool) -> ModuleId {
+        let root = Module { parent: Some(around), is_block: true, is_marked, ..Module::default() };
+        let key: (ModuleId, String) = (around, quote!(#is_marked #(#items)*).to_string());
+        *self.blocks.borrow_mut().entry(key).or_insert_with(|| self.add_file(root, items))
+    }
+
+    /// The values that a module defines or imports by name.
+    pub fn values_of(&self, module: ModuleId) -> Vec<String> {
+        self.module(module, |here| {
+            let values = here.names.keys().filter(|(namespace, _)| *namespace == Namespace::Values);
+            values.map(|(_, name)| name.clone()).collect()
+        })
+    }
+
+    fn index(&self, file: usize) -> Arc<Index> {
+        self.files.borrow()[file].clone()
+    }
+
+    fn module<T>(&self, module: ModuleId, read: impl FnOnce(&Module) -> T) -> T {
+        read(&self.index(module.file).modules[module.at])
+    }
+
+    fn entry<T>(&self, entry: EntryId, read: impl FnOnce(&Entry) -> T) -> T {
+        read(&self.index(entry.file).entries[entry.at])
+    }
+
+    /// `None` if its text does not settle what it means. A member is given as the free item of its kind.
     pub fn item(&self, entry: EntryId) -> Option<Rc<Item>> {
-        let parse = || syn::parse_str::<Item>(&self.index.entries[entry].text).ok().map(Rc::new);
-        self.parsed.borrow_mut().entry(entry).or_insert_with(parse).clone()
+        let parse = |Entry { text, .. }: &Entry| {
+            let tokens: TokenStream = text.parse().ok()?;
+            let is_conditional: bool = text.contains("cfg") && mentions_cfg(tokens.clone());
+            syn::parse2::<Item>(tokens).ok().filter(|_| !is_conditional).map(Rc::new)
+        };
+        self.parsed.borrow_mut().entry(entry).or_insert_with(|| self.entry(entry, parse)).clone()
     }
 
     pub fn module_of(&self, entry: EntryId) -> ModuleId {
-        self.index.entries[entry].module
+        self.entry(entry, |entry| entry.module)
     }
 
-    pub fn is_in_marked_module(&self, entry: EntryId) -> bool {
-        self.index.modules[self.module_of(entry)].is_marked
+    /// The `impl` or the trait that has this member.
+    pub fn owner_of(&self, entry: EntryId) -> Option<EntryId> {
+        self.entry(entry, |entry| entry.owner)
     }
 
-    /// The `impl` blocks that have a member of this name.
-    pub fn impls_with(&self, member: &str) -> &[EntryId] {
-        self.index.members.get(member).map_or(&[], Vec::as_slice)
+    pub fn is_marked(&self, entry: EntryId) -> bool {
+        self.entry(entry, |entry| entry.is_marked)
     }
 
-    /// A path to an item from the module `from`, if privacy is sure to allow it.
-    pub fn path_to(&self, entry: EntryId, name: &Ident, from: ModuleId) -> Option<TokenStream> {
-        let ancestors = std::iter::successors(Some(from), |&module| self.index.modules[module].parent);
-        let steps: usize = ancestors.into_iter().position(|module| module == self.module_of(entry))?;
-        let upwards = std::iter::repeat_n(quote!(super::), steps);
-        Some(quote!(self::#(#upwards)* #name))
+    /// The members of this name in all `impl`s and traits.
+    pub fn members(&self, name: &str) -> Vec<EntryId> {
+        self.files.borrow().iter().filter_map(|index| index.members.get(name)).flatten().copied().collect()
     }
 
-    pub fn resolve(&self, module: ModuleId, path: &[String], namespace: Namespace) -> Resolved {
-        self.follow(module, path, namespace, IMPORT_DEPTH).unwrap_or_else(|| Resolved::Outside(path.to_vec()))
+    /// Whether the user has written a member of this name.
+    pub fn has_own(&self, name: &str) -> bool {
+        self.members(name).iter().any(|member| member.file != PRELUDE.file)
     }
 
-    /// `None` if the module has no such name.
-    fn follow(&self, module: ModuleId, path: &[String], namespace: Namespace, depth: usize) -> Option<Resolved> {
-        let (first, rest) = path.split_first()?;
-        let here: &index::Module = &self.index.modules[module];
-        let inside = |inner: ModuleId| Some(self.follow(inner, rest, namespace, depth).unwrap_or(Resolved::Hidden));
-        match first.as_str() {
-            "self" => return inside(module),
-            "super" => return here.parent.map_or(Some(Resolved::Hidden), inside),
-            _ => {}
-        }
-        match here.names.get(&(if rest.is_empty() { namespace } else { Namespace::Types }, first.clone())) {
-            Some(Name::Entry(entry)) => Some(Resolved::Entry(*entry, rest.to_vec())),
-            Some(Name::Module(inner)) => inside(*inner),
-            Some(Name::Import(target)) if depth > 0 => {
-                let full: Vec<String> = [target, rest].concat();
-                let is_crate: bool = target[0] == *first;
-                let found = (!is_crate).then(|| self.follow(module, &full, namespace, depth - 1)).flatten();
-                Some(found.unwrap_or(Resolved::Outside(full)))
-            }
-            Some(_) => Some(Resolved::Hidden),
-            None if depth == 0 || here.calls_macros => None,
-            None => here.globs.iter().find_map(|glob| self.through_glob(module, glob, path, namespace, depth - 1)),
+    /// The `impl`s of traits that are written with this name.
+    pub fn impls(&self, name: &str) -> Vec<EntryId> {
+        self.files.borrow().iter().filter_map(|index| index.impls.get(name)).flatten().copied().collect()
+    }
+
+    /// A type or a trait of the prelude.
+    pub fn standard(&self, name: &str) -> EntryId {
+        match self.module(PRELUDE, |root| root.names.get(&(Namespace::Types, name.to_owned())).cloned()) {
+            Some(index::Name::Entry(entry)) => entry,
+            _ => unreachable!("the prelude defines `{name}`"),
         }
     }
+}
 
-    fn through_glob(
-        &self,
-        module: ModuleId,
-        glob: &[String],
-        path: &[String],
-        namespace: Namespace,
-        depth: usize,
-    ) -> Option<Resolved> {
-        let mut from: ModuleId = module;
-        for segment in glob {
-            let here: &index::Module = &self.index.modules[from];
-            from = match (segment.as_str(), here.names.get(&(Namespace::Types, segment.clone()))) {
-                ("self", _) => from,
-                ("super", _) => here.parent?,
-                (_, Some(Name::Module(inner))) => *inner,
-                _ => return None,
-            };
-        }
-        // A glob of a module that is not an ancestor leaves out its private items, which the index does not tell apart.
-        let mut ancestors = std::iter::successors(Some(module), |&module| self.index.modules[module].parent);
-        let found: Resolved = self.follow(from, path, namespace, depth)?;
-        let is_certain: bool = self.index.modules[module].globs.len() == 1 || ancestors.any(|module| module == from);
-        Some(if is_certain { found } else { Resolved::Hidden })
-    }
+/// Whether some of the code may be left out of the program.
+pub fn mentions_cfg(tokens: TokenStream) -> bool {
+    mentioned(tokens).iter().any(|name| name == "cfg" || name == "cfg_attr")
 }
