@@ -95,6 +95,10 @@ mod checking {}
 #[doc = include_str!("../../../docs/nan.md")]
 mod nan {}
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/operators.md")]
+mod operators {}
+
 /// Starts the second stage from this crate, so that its errors show at the user's macro and not at the last mark.
 #[doc(hidden)]
 #[macro_export]

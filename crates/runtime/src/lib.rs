@@ -7,6 +7,7 @@ pub mod bridge;
 pub mod check;
 pub mod convert;
 mod differentiable;
+mod fill;
 pub mod kernel;
 mod lanes;
 pub mod locate;

@@ -48,16 +48,27 @@ pub fn reprojection_error(
     [weight * (scale * x + camera[7] - feature[0]), weight * (scale * y + camera[8] - feature[1])]
 }
 
-/// The reprojection error along one axis of the image.
+/// How many observations make a block.
+pub const BLOCK: usize = 64;
+
+/// The reprojection errors of a block of observations along some direction of the image, added up.
+///
+/// Observation `i` has a copy of its camera, its point and its weight in `parameters[..][i]`. So the gradient by that
+/// copy is a row of the Jacobian.
 #[differentiable]
-pub fn error_along(
-    camera: &[f64; 11],
-    point: &[f64; 3],
-    weight: f64,
-    #[adjoin(constant)] feature: &[f64; 2],
-    axis: usize,
+pub fn block_error(
+    parameters: &[[f64; BLOCK]],
+    #[adjoin(constant)] features: &[[f64; 2]],
+    #[adjoin(constant)] direction: [f64; 2],
 ) -> f64 {
-    reprojection_error(camera, point, weight, feature)[axis]
+    let mut total: f64 = 0.0;
+    for (i, feature) in features.iter().enumerate() {
+        let camera: [f64; 11] = std::array::from_fn(|k| parameters[k][i]);
+        let point: [f64; 3] = std::array::from_fn(|k| parameters[11 + k][i]);
+        let error: [f64; 2] = reprojection_error(&camera, &point, parameters[14][i], feature);
+        total += direction[0] * error[0] + direction[1] * error[1];
+    }
+    total
 }
 
 #[differentiable]

@@ -42,5 +42,5 @@ pub fn miss_by_forward(offset: f64) -> f64 {
 /// The miss, with the force from reverse mode.
 #[differentiable]
 pub fn miss_by_reverse(offset: f64) -> f64 {
-    miss(|position: [f64; 2]| grad!(|at: [f64; 2]| potential(at, offset))(position))
+    miss(|position: [f64; 2]| grad!(potential)(position, offset).0)
 }

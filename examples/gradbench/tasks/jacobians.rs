@@ -1,15 +1,18 @@
 //! The tasks that ask for a Jacobian.
 
-use crate::objectives::{ba, ht};
+use crate::objectives::ba::{self, BLOCK};
+use crate::objectives::ht;
 use crate::request::{Answer, Fallible, Request, require, require_count, unflatten};
-use adjoin::{Matrix, grad, jacobian};
+use adjoin::{Matrix, grad, grad_into, jacobian};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::ops::Range;
 
-/// Observation `i` is of point `i` by camera `i`, each counted round and round.
 struct Bundle {
     cameras: Vec<[f64; 11]>,
     points: Vec<[f64; 3]>,
+    /// The camera and the point of each observation.
+    observations: Vec<[u32; 2]>,
     weights: Vec<f64>,
     features: Vec<[f64; 2]>,
 }
@@ -22,51 +25,61 @@ struct CompressedRows {
 }
 
 impl Bundle {
-    /// The index of each observation, of its camera and of its point.
-    fn observations(&self) -> impl Iterator<Item = ((usize, usize), usize)> {
-        (0..self.weights.len()).zip((0..self.cameras.len()).cycle()).zip((0..self.points.len()).cycle())
-    }
-
     fn errors(&self, errors: &mut Vec<([f64; 2], f64)>) {
         errors.clear();
-        errors.extend(self.observations().map(|((index, camera), point)| {
-            let (weight, feature): (f64, &[f64; 2]) = (self.weights[index], &self.features[index]);
-            (
-                ba::reprojection_error(&self.cameras[camera], &self.points[point], weight, feature),
-                ba::weight_error(weight),
-            )
+        let observations = self.observations.iter().zip(&self.weights).zip(&self.features);
+        errors.extend(observations.map(|((&[camera, point], &weight), feature)| {
+            let (camera, point): (&[f64; 11], &[f64; 3]) =
+                (&self.cameras[camera as usize], &self.points[point as usize]);
+            (ba::reprojection_error(camera, point, weight, feature), ba::weight_error(weight))
         }));
     }
 
+    /// Two rows of 15 entries per observation, and then a row of one entry per weight.
     fn jacobian(&self, CompressedRows { offsets, columns, values }: &mut CompressedRows) {
-        let first_point: usize = 11 * self.cameras.len();
-        let first_weight: usize = first_point + 3 * self.points.len();
+        let count: u32 = self.weights.len() as u32;
+        let first_point: u32 = 11 * self.cameras.len() as u32;
+        let first_weight: u32 = first_point + 3 * self.points.len() as u32;
         offsets.clear();
+        offsets.extend((0..2 * count).map(|row| 15 * row));
+        offsets.extend(30 * count..31 * count + 1);
+
         columns.clear();
-        values.clear();
-        offsets.push(0);
-        for ((index, camera), point) in self.observations() {
-            for axis in 0..2 {
-                let (by_camera, by_point, by_weight): ([f64; 11], [f64; 3], f64) = grad!(ba::error_along)(
-                    &self.cameras[camera],
-                    &self.points[point],
-                    self.weights[index],
-                    &self.features[index],
-                    axis,
-                );
-                columns.extend((0..11).map(|offset| (11 * camera + offset) as u32));
-                columns.extend((0..3).map(|offset| (first_point + 3 * point + offset) as u32));
-                columns.push((first_weight + index) as u32);
-                values.extend(by_camera);
-                values.extend(by_point);
-                values.push(by_weight);
-                offsets.push(values.len() as u32);
-            }
+        for (&[camera, point], weight) in self.observations.iter().zip(first_weight..) {
+            let row: [u32; 15] = std::array::from_fn(|k| match k as u32 {
+                k @ ..11 => 11 * camera + k,
+                k @ ..14 => first_point + 3 * point + k - 11,
+                _ => weight,
+            });
+            columns.extend_from_slice(&row);
+            columns.extend_from_slice(&row);
         }
-        for (index, &weight) in self.weights.iter().enumerate() {
-            columns.push((first_weight + index) as u32);
-            values.push(grad!(ba::weight_error)(weight));
-            offsets.push(values.len() as u32);
+        columns.extend(first_weight..first_weight + count);
+
+        values.resize(30 * count as usize, 0.0);
+        self.reprojection_rows(values.as_chunks_mut().0.as_chunks_mut().0);
+        values.extend(self.weights.iter().map(|&weight| grad!(ba::weight_error)(weight)));
+    }
+
+    fn reprojection_rows(&self, rows: &mut [[[f64; 15]; 2]]) {
+        let mut parameters: [[f64; BLOCK]; 15] = [[0.0; BLOCK]; 15];
+        let mut slopes: Vec<[f64; BLOCK]> = Vec::new();
+        for (block, rows) in rows.chunks_mut(BLOCK).enumerate() {
+            let span: Range<usize> = block * BLOCK..block * BLOCK + rows.len();
+            for (i, &[camera, point]) in (0..BLOCK).zip(&self.observations[span.clone()]) {
+                let (camera, point): (&[f64; 11], &[f64; 3]) =
+                    (&self.cameras[camera as usize], &self.points[point as usize]);
+                (0..11).for_each(|k| parameters[k][i] = camera[k]);
+                (0..3).for_each(|k| parameters[11 + k][i] = point[k]);
+            }
+            parameters[14][..rows.len()].copy_from_slice(&self.weights[span.clone()]);
+            for (axis, direction) in [[1.0, 0.0], [0.0, 1.0]].into_iter().enumerate() {
+                grad_into!(ba::block_error)(&parameters, &self.features[span.clone()], direction, &mut slopes);
+                let slopes: &[[f64; BLOCK]] = &slopes[..15];
+                for (i, pair) in (0..BLOCK).zip(rows.iter_mut()) {
+                    pair[axis] = std::array::from_fn(|k| slopes[k][i]);
+                }
+            }
         }
     }
 }
@@ -94,6 +107,7 @@ pub fn ba(request: &Request) -> Answer {
     let bundle: Bundle = Bundle {
         cameras: vec![cam; cameras],
         points: vec![x; points],
+        observations: (0..observations).map(|index| [(index % cameras) as u32, (index % points) as u32]).collect(),
         weights: vec![w; observations],
         features: vec![feat; observations],
     };

@@ -28,8 +28,9 @@ pub fn kmeans(request: &Request) -> Answer {
             Vec::new(),
             |step: &mut Vec<f64>| {
                 // The Hessian is diagonal, so its product with ones is that diagonal.
-                let (gradient, diagonal): (Vec<f64>, Vec<f64>) =
-                    jvp!(|centroids: &[f64]| grad!(cost)(centroids, &points, dimension))(&centroids, &ones);
+                let (gradient, diagonal): (Vec<f64>, Vec<f64>) = jvp!(|at: &[f64]| grad!(|centroids: &[f64]| cost(
+                    centroids, &points, dimension
+                ))(at))(&centroids, &ones);
                 *step = gradient.iter().zip(diagonal).map(|(slope, curvature)| slope / curvature).collect();
             },
             |step| unflatten(&step, clusters),

@@ -77,7 +77,22 @@ fn a_force_is_a_gradient_inside_a_simulation() {
     }
     // Two steps give 1 - 3k + k².
     assert_eq!(value_and_grad!(position)(0.25, 2), (0.3125, -2.5));
+    assert_eq!(jvp!(position)(0.25, 2, &2.0), (0.3125, -5.0));
     assert_eq!(hvp!(position)(0.25, 2, &1.0), 2.0);
+}
+
+#[test]
+fn forward_mode_reads_tables_around_an_inner_gradient() {
+    #[differentiable]
+    fn drift(x: &[f64], #[adjoin(constant)] rates: &[f64]) -> f64 {
+        let mut position = x[0];
+        for rate in rates {
+            position += rate * grad!(|at: f64| x[1] * at * at)(position);
+        }
+        position
+    }
+    // This is x[0] (1 + 2 x[1]) (1 + x[1]).
+    assert_eq!(jvp!(drift)(&[2.0, 3.0], &[1.0, 0.5], &[1.0, 10.0]), (56.0, 328.0));
 }
 
 #[test]

@@ -74,6 +74,9 @@ fn float(primitive: Primitive, args: &[Atom], definition: Definitions) -> Rewrit
     match (primitive, args) {
         (Primitive::Add, &[value, other] | &[other, value]) if other == nothing => Rewrite::Value(value),
         (Primitive::Mul, &[value, other] | &[other, value]) if other == one => Rewrite::Value(value),
+        (Primitive::TimesOrZero, &[value, other] | &[other, value]) if float_of(other).is_some_and(f64::is_normal) => {
+            Rewrite::Step(Op::Float(Primitive::Mul), vec![value, other])
+        }
         (Primitive::Powi | Primitive::Powf, &[base, exponent]) if exponent == one => Rewrite::Value(base),
         (Primitive::Powi, &[base, exponent]) if float_of(exponent) == Some(2.0) => {
             Rewrite::Step(Op::Float(Primitive::Mul), vec![base, base])

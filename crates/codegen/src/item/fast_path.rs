@@ -70,6 +70,17 @@ impl FastPath {
         body.stmts.splice(..0, patterns);
     }
 
+    /// Has forward mode inline a short twin, so that calls in several directions share the work on the values.
+    ///
+    /// Gives the attribute that the twin then needs. Other modes get a function of their own inside it.
+    pub(crate) fn inline_forward(&self, signature: &Signature, body: &mut Block) -> Option<TokenStream> {
+        let (mode, output) = (mode_parameter(), &signature.output);
+        self.kernel.is_short().then(|| {
+            *body = parse_quote!({ #Runtime::kernel::inlined_if_forward::<#mode, _>(#[inline(always)] move || #output #body) });
+            quote!(#[inline(always)])
+        })
+    }
+
     /// The body of the entry `gradient` of the function that has this signature, on plain arguments.
     pub(crate) fn gradient(&self, signature: &Signature, arguments: &[Ident], gradient: &Ident) -> Option<TokenStream> {
         // Only a twin can take over from such a kernel.

@@ -13,7 +13,7 @@ use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::mentions;
 use adjoin_frontend::opaque::types::flow_of;
 use adjoin_frontend::opaque::types::{is_numeric, is_varied, parameters, resists_conversion, table_leaves};
-use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Outcome, Surroundings};
+use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Outcome, Surroundings, has_attribute};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
@@ -110,7 +110,12 @@ pub(crate) fn print(
     let kernel: Option<TokenStream> = fast_path.as_ref().map(FastPath::module);
     signature.ident = Ident::new("twin", function.sig.ident.span());
     twin::add_mode(&mut signature.generics);
-    let attributes: TokenStream = twin::attributes(&function.attrs);
+    let is_unplaced: bool = !has_attribute(&function.attrs, &["cfg", "inline", "cold", "track_caller"]);
+    let attributes: TokenStream = fast_path
+        .as_ref()
+        .filter(|_| is_unplaced)
+        .and_then(|path| path.inline_forward(&signature, &mut body))
+        .unwrap_or_else(|| twin::attributes(&function.attrs));
     let entry: Option<TokenStream> =
         mark.has_gradient_entry().then(|| gradient_entry(&mark, &names, fast_path.as_ref()));
     let members: TokenStream =

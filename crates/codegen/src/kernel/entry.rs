@@ -3,7 +3,7 @@
 use super::access::{Caller, follow, indices, local, local_of};
 use super::{Compiled, work};
 use adjoin_frontend::kernel::{Input, Root, Step};
-use adjoin_ir::{Kind, Loop, Op};
+use adjoin_ir::Kind;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -67,8 +67,7 @@ impl Compiled {
             (table, extents) if self.is_table(input) => quote!(&& #extents.is_constant(#table, #budget)),
             (scalar, _) => quote!(&& !<#mode as #runtime::Scalar>::is_active(#scalar)),
         });
-        let has_lanes: bool =
-            self.records.any(&|statement| matches!(statement.op, Op::For(Loop { lanes: Some(_), .. })));
+        let (has_lanes, forward): (bool, Option<TokenStream>) = (self.has_lanes(), self.forward_entry(caller));
         let rooms = self.varied_tables().map(|(input, _)| Self::bind_adjoints(input, runtime));
         let edges = self.varied_scalars().enumerate().map(|(position, (input, _))| {
             let variable: Ident = local_of(input, "");
@@ -84,6 +83,7 @@ impl Compiled {
             }},
         };
         quote! {
+            #forward
             if const { #runtime::kernel::suits::<#mode>(#has_lanes) } {
                 #bindings
                 #(#constant_extents)*

@@ -4,6 +4,7 @@
 
 mod access;
 mod entry;
+mod forward;
 mod module;
 mod print;
 mod report;
@@ -15,7 +16,7 @@ pub use report::report;
 
 use adjoin_ad::{Activity, Options, Refusal};
 use adjoin_frontend::kernel::{Argument, Input, Kernel, Obstacle, Origin, Root};
-use adjoin_ir::{Block, Kind, Op, Type, Var, Vars, box_assigned};
+use adjoin_ir::{Block, Kind, Loop, Op, Type, Var, Vars, box_assigned};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -27,6 +28,7 @@ fn obstacle(what: &str) -> Obstacle {
 }
 
 /// A differentiated kernel.
+#[derive(Clone)]
 pub struct Compiled {
     vars: Vars,
     roots: Vec<Root>,
@@ -40,6 +42,8 @@ pub struct Compiled {
     records: Block,
     /// Whether it may fail where the function does not panic.
     pub has_assumptions: bool,
+    /// Whether the source has operators inside.
+    has_operators: bool,
     /// Each loop that is not in lanes, and why not.
     refusals: Vec<(Var, Refusal)>,
 }
@@ -65,6 +69,7 @@ impl Compiled {
             return Err(obstacle("a differentiated value where a constant is wanted"));
         }
 
+        let has_operators: bool = function.any(&|statement| matches!(statement.op, Op::Inner(..)));
         let refusals: Vec<(Var, Refusal)>;
         (function, refusals) = adjoin_ad::optimize(function, &active, &mut vars, options);
         function.formals.clear();
@@ -76,7 +81,17 @@ impl Compiled {
         let records: Block = adjoin_ad::reverse(function.clone(), &active, &mut vars, options);
         let varied = inputs.iter().filter(|input| active.contains(&input.var)).cloned();
         let adjoints: Vec<(Input, Var)> = varied.zip(records.formals[inputs.len()..].iter().copied()).collect();
-        Ok(Self { vars, roots, inputs, adjoints, optimized: function, records, has_assumptions, refusals })
+        Ok(Self {
+            vars,
+            roots,
+            inputs,
+            adjoints,
+            optimized: function,
+            records,
+            has_assumptions,
+            has_operators,
+            refusals,
+        })
     }
 
     /// Whether it is faster than recording each operation.
@@ -122,6 +137,10 @@ impl Compiled {
                 && matches!(self.roots[input.origin.root], Root::Parameter(_))
                 && self.adjoints.iter().all(|(varied, _)| varied.var != input.var)
         })
+    }
+
+    fn has_lanes(&self) -> bool {
+        self.records.any(&|statement| matches!(statement.op, Op::For(Loop { lanes: Some(_), .. })))
     }
 
     fn is_table(&self, input: &Input) -> bool {

@@ -25,7 +25,14 @@ impl Compiled {
     /// The items of that module.
     pub fn text(&self) -> String {
         let printed: Printed = print::print(&self.records, &self.vars, self.formals());
-        [self.inputs_struct(), memory_struct(&printed), self.kernel_impl(&printed), work::print(self)].join("\n")
+        [
+            self.inputs_struct(),
+            memory_struct(&printed),
+            self.kernel_impl(&printed),
+            work::print(self),
+            self.forward_text(),
+        ]
+        .join("\n")
     }
 
     fn formals(&self) -> Formals {

@@ -1,7 +1,7 @@
 //! From a twin into unmarked code, which must not get a derivative that could reach the output.
 
 use super::{Watch, rungs};
-use crate::convert::arena::{keep, keep_slice};
+use crate::convert::arena::{keep, keep_mapped};
 use crate::convert::{Convert, Lowering, PlainSide, Purpose, Settled, TwinSide, as_active, inspect, same_type};
 use crate::{Active, Element, Operand, Scalar, Width};
 use std::any::type_name;
@@ -148,7 +148,7 @@ rungs! {
     }
     Rung2 [Item: Element<Mode, Float>, Float: Width] (&[Item], Float)
     pub fn pass<'data, Wanted: FromActive<Mode, Float>>(&self, items: &'data [Item]) -> &'data [Wanted] {
-        same_type(items).unwrap_or_else(|items: &[Item]| keep_slice(items.iter().map(passed)))
+        same_type(items).unwrap_or_else(|items: &[Item]| keep_mapped(items, passed))
     }
     Rung3 [Item: Element<Mode, Float>, Float: Width] (&Vec<Item>, Float)
     pub fn pass<'data, Wanted: FromActive<Mode, Float>>(&self, items: &'data Vec<Item>) -> &'data Vec<Wanted> {

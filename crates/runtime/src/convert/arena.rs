@@ -1,7 +1,10 @@
 //! Storage for the converted copies behind references, which lasts until the outermost derivative returns.
 
+use crate::fill::fill;
 use bumpalo::Bump;
+use std::alloc::Layout;
 use std::cell::{Cell, RefCell};
+use std::mem::MaybeUninit;
 
 type Destructor = unsafe fn(*mut (), usize);
 
@@ -48,7 +51,7 @@ impl Arena {
         // A destructor may start a derivative of its own, which must not clear the arena under this loop.
         DEPTH.set(1);
         while let Some((start, length, destroy)) = { self.destructors.borrow_mut().pop() } {
-            // SAFETY: `keep_slice` registered these initialized values once, and later copies went first.
+            // SAFETY: `keep_mapped` registered these initialized values once, and later copies went first.
             unsafe { destroy(start, length) };
         }
         DEPTH.set(0);
@@ -103,32 +106,42 @@ pub(crate) fn detached(task: impl FnOnce()) -> Detached {
     own
 }
 
-/// Keeps the items until the outermost derivative on this thread returns, or for good if there is none.
+/// Keeps what `each` makes of the items until the outermost derivative on this thread returns, or for good if there
+/// is none.
 ///
 /// The lifetime is that of the reference that was converted. Only twins hold the result, and they end within the scope.
-#[inline]
-pub(crate) fn keep_slice<'kept, Item>(items: impl ExactSizeIterator<Item = Item>) -> &'kept [Item] {
+#[inline(always)]
+pub(crate) fn keep_mapped<'kept, 'items, Item, Mapped>(
+    items: &'items [Item],
+    each: impl FnMut(&'items Item) -> Mapped,
+) -> &'kept [Mapped] {
     unsafe fn destroy<Item>(start: *mut (), length: usize) {
-        // SAFETY: the caller passes what `keep_slice` allocated for this type.
+        // SAFETY: the caller passes what `keep_mapped` allocated for this type.
         unsafe { std::ptr::slice_from_raw_parts_mut(start.cast::<Item>(), length).drop_in_place() }
     }
-    if DEPTH.get() == 0 {
-        return Vec::leak(items.collect());
+    let start: *mut MaybeUninit<Mapped> =
+        allocate(Layout::array::<Mapped>(items.len()).expect("the copy fits in memory")).cast();
+    // SAFETY: the memory is fresh and large enough, does not move, and is reset only when the outermost scope ends.
+    let places: &mut [MaybeUninit<Mapped>] = unsafe { std::slice::from_raw_parts_mut(start, items.len()) };
+    fill(places, items, each);
+    if std::mem::needs_drop::<Mapped>() && DEPTH.get() > 0 {
+        ARENA.with(|arena| arena.destructors.borrow_mut().push((start.cast(), items.len(), destroy::<Mapped>)));
     }
-    IS_USED.set(true);
-    let kept: *mut [Item] = ARENA.with(|arena| {
-        let kept: *mut [Item] = arena.memory.borrow().alloc_slice_fill_iter(items);
-        if std::mem::needs_drop::<Item>() {
-            arena.destructors.borrow_mut().push((kept.cast(), kept.len(), destroy::<Item>));
-        }
-        kept
-    });
-    // SAFETY: the memory does not move and is reset only when the outermost scope ends.
-    unsafe { &*kept }
+    // SAFETY: `fill` has initialized them.
+    unsafe { std::slice::from_raw_parts(start.cast(), items.len()) }
 }
 
-/// [`keep_slice`] for one value.
+fn allocate(layout: Layout) -> *mut u8 {
+    if DEPTH.get() == 0 {
+        return Box::leak(Box::new(Bump::new())).alloc_layout(layout).as_ptr();
+    }
+    IS_USED.set(true);
+    ARENA.with(|arena| arena.memory.borrow().alloc_layout(layout).as_ptr())
+}
+
+/// [`keep_mapped`] for one value.
 #[inline]
 pub(crate) fn keep<'kept, Value>(value: Value) -> &'kept Value {
-    &keep_slice(std::iter::once(value))[0]
+    let mut value: Option<Value> = Some(value);
+    &keep_mapped(&[()], |()| value.take().expect("there is one item"))[0]
 }

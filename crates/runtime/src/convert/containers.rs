@@ -1,8 +1,9 @@
 //! Conversions of the standard library's types.
 
-use super::arena::{keep, keep_slice};
+use super::arena::{keep, keep_mapped};
 use super::{Convert, Leaves, Lowering, Mapping, Purpose, same_type, with_tuples};
 use crate::Scalar;
+use crate::fill::{mapped_array, mapped_slice};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -58,7 +59,7 @@ macro_rules! containers {
 
 containers! {
     [] Vec<Item> => Of<;> = Vec<Converted>,
-        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect();
+        |this, each| this.len(), mapped_slice(this, each), this.into_iter().map(each).collect();
     [] VecDeque<Item> => Of<;> = VecDeque<Converted>,
         |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect();
     [] Box<[Item]> => Of<;> = Box<[Converted]>,
@@ -66,7 +67,7 @@ containers! {
     [] Rc<[Item]> => Of<;> = Rc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
     [] Arc<[Item]> => Of<;> = Arc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
     [const LENGTH: usize] [Item; LENGTH] => Of<; LENGTH> = [Converted; LENGTH],
-        |this, each| LENGTH, this.each_ref().map(each), this.map(each);
+        |this, each| LENGTH, mapped_array(this, each), this.map(each);
     [] Option<Item> => Of<;> = Option<Converted>,
         |this, each| this.is_some().into(), this.as_ref().map(each), this.map(each);
     [] Box<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this)), Box::new(each(*this));
@@ -122,21 +123,21 @@ impl<'data, Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for &'data [Item] {
 
     #[inline]
     fn to_twin(&self) -> Self::Twin {
-        same_type(*self).unwrap_or_else(|items: &[Item]| keep_slice(items.iter().map(Item::to_twin)))
+        same_type(*self).unwrap_or_else(|items: &[Item]| keep_mapped(items, Item::to_twin))
     }
 
     #[inline]
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
         mapping.note_shape(self.len());
-        keep_slice(self.iter().map(|item| item.convert(mapping)))
+        keep_mapped(self, |item| item.convert(mapping))
     }
 
     #[inline]
     fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
         same_type(*self).unwrap_or_else(|items: &[Item]| {
             let is_output: bool = lowering.purpose == Purpose::Output;
-            let plain = items.iter().map(|item| item.to_plain(lowering));
-            if is_output { Vec::leak(plain.collect()) } else { keep_slice(plain) }
+            let plain = |item: &Item| item.to_plain(lowering);
+            if is_output { Vec::leak(mapped_slice(items, plain)) } else { keep_mapped(items, plain) }
         })
     }
 }

@@ -56,7 +56,7 @@ impl<Mode, Target, Function: FnMut(Mode, bool) -> Target> Leaves<Mode, Target> f
 
 /// The state of a conversion between modes.
 pub struct Mapping<Leaf> {
-    leaves: Leaf,
+    pub(crate) leaves: Leaf,
     varied: bool,
     shape: u64,
 }

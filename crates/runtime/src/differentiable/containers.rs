@@ -3,6 +3,7 @@
 use super::Differentiable;
 use crate::Width;
 use crate::convert::{in_key_order, with_tuples};
+use crate::fill::{mapped_array, mapped_slice};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -59,7 +60,9 @@ macro_rules! sequences {
 
             #[inline]
             fn for_each_float(&self, visit: &mut impl FnMut(f64)) {
-                self.iter().for_each(|item| item.for_each_float(visit));
+                for item in self.iter() {
+                    item.for_each_float(visit);
+                }
             }
             #[inline]
             fn update_floats(&mut self, update: &mut impl FnMut(f64) -> f64) {
@@ -73,7 +76,9 @@ macro_rules! sequences {
             #[inline]
             fn refill(&self, gradient: &mut $gradient, next: &mut impl FnMut() -> f64) {
                 if self.iter().len() == gradient.iter().len() {
-                    self.iter().zip(gradient).for_each(|(item, gradient)| item.refill(gradient, next));
+                    for (item, gradient) in self.iter().zip(gradient) {
+                        item.refill(gradient, next);
+                    }
                 } else {
                     *gradient = self.gradient_from(next);
                 }
@@ -81,6 +86,7 @@ macro_rules! sequences {
             fn push_paths(&self, name: &str, paths: &mut Vec<String>) {
                 self.iter().enumerate().for_each(|(index, item)| item.push_paths(&format!("{name}[{index}]"), paths));
             }
+            #[inline]
             fn fits(&self, gradient: &$gradient) -> bool {
                 self.iter().len() == gradient.iter().len()
                     && self.iter().zip(gradient).all(|(item, gradient)| item.fits(gradient))
@@ -90,10 +96,10 @@ macro_rules! sequences {
 }
 
 sequences! {
-    [] [Item] => Vec<Item::Gradient>, |this, each| this.iter().map(each).collect();
-    [] Vec<Item> => Vec<Item::Gradient>, |this, each| this.iter().map(each).collect();
+    [] [Item] => Vec<Item::Gradient>, |this, each| mapped_slice(this, each);
+    [] Vec<Item> => Vec<Item::Gradient>, |this, each| mapped_slice(this, each);
     [] VecDeque<Item> => VecDeque<Item::Gradient>, |this, each| this.iter().map(each).collect();
-    [const LENGTH: usize] [Item; LENGTH] => [Item::Gradient; LENGTH], |this, each| this.each_ref().map(each);
+    [const LENGTH: usize] [Item; LENGTH] => [Item::Gradient; LENGTH], |this, each| mapped_array(this, each);
     [] Option<Item> => Option<Item::Gradient>, |this, each| this.as_ref().map(each);
 }
 

@@ -63,6 +63,7 @@ pub trait Differentiable {
     }
 
     /// How many floats there are.
+    #[inline]
     fn float_count(&self) -> usize {
         let mut count: usize = 0;
         self.for_each_float(&mut |_| count += 1);

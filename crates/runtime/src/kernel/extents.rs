@@ -112,12 +112,20 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
 
         /// The indices of each float, with its adjoint.
         fn zip<Number: Copy>(self, adjoints: &[Number]) -> impl Iterator<Item = ([usize; RANK], Number)> {
-            let mut nested = self.indices(RANK);
-            adjoints.iter().enumerate().map(
+            let mut rest: &[Number] = adjoints;
+            self.indices(RANK - 1).take_while(|_| !adjoints.is_empty()).flat_map(
                 #[inline(always)]
-                move |(position, &adjoint)| match RANK {
-                    1 => ([position; RANK], adjoint),
-                    _ => (nested.next().expect("each adjoint has a float"), adjoint),
+                move |row| {
+                    let own: &[Number] =
+                        rest.split_off(..(self.len)(RANK - 1, row)).expect("each float has an adjoint");
+                    own.iter().enumerate().map(
+                        #[inline(always)]
+                        move |(last, &adjoint)| {
+                            let mut indices: [usize; RANK] = row;
+                            indices[RANK - 1] = last;
+                            (indices, adjoint)
+                        },
+                    )
                 },
             )
         }
@@ -149,7 +157,12 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
         std::iter::from_fn(
             #[inline(always)]
             move || loop {
-                if next[level] >= (self.len)(level, next) {
+                // Up to one level needs no indexing by a variable, which would keep the indices in memory.
+                if depth <= 1 {
+                    let current: [usize; RANK] = next;
+                    next[0] += 1;
+                    return (current[0] < if depth == 0 { 1 } else { (self.len)(0, current) }).then_some(current);
+                } else if next[level] >= (self.len)(level, next) {
                     level = level.checked_sub(1)?;
                     next[level + 1] = 0;
                     next[level] += 1;

@@ -9,7 +9,22 @@ thread_local! {
 
 /// Whether a twin in this mode gains. One tangent is cheaper than a gradient, unless that runs in lanes.
 pub const fn suits<Mode: Scalar>(has_lanes: bool) -> bool {
-    Mode::DEPTH > 0 && (has_lanes || !Mode::HAS_VECTORS)
+    Mode::DEPTH > 0 && (has_lanes || !is_forward::<Mode>())
+}
+
+/// Whether the mode is one tangent beside a plain float.
+pub const fn is_forward<Mode: Scalar>() -> bool {
+    Mode::DEPTH > 0 && Mode::HAS_VECTORS
+}
+
+/// Calls `body`, in place in forward mode, and otherwise where the optimizer sees fit.
+#[inline(always)]
+pub fn inlined_if_forward<Mode: Scalar, Output>(body: impl FnOnce() -> Output) -> Output {
+    #[inline]
+    fn apart<Output>(body: impl FnOnce() -> Output) -> Output {
+        body()
+    }
+    if const { is_forward::<Mode>() } { body() } else { apart(body) }
 }
 
 /// Whether the twins on this thread may call their kernels.

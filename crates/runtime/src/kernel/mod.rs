@@ -24,13 +24,13 @@ mod transpose;
 pub use crate::{Element, Lanes, Mask, Real, Scalar};
 pub use batch::{Batch, Batches};
 pub use extents::{Extents, Layout, Room};
-pub use gate::{is_allowed, suits, suspended};
+pub use gate::{inlined_if_forward, is_allowed, is_forward, suits, suspended};
 pub use kinds::{Bools, Floats, Ints, Kind, MOST_LANES};
 pub use memory::{Array, Buffer, Kept};
 pub use std::cmp::Ordering;
 pub use stencil::Stencil;
 pub use stride::Stride;
-pub use table::{Elements, Rows, Table};
+pub use table::{Elements, Rows, Table, whole};
 
 use crate::{Isa, Job, Portable, dispatch};
 use std::marker::PhantomData;

@@ -2,7 +2,7 @@
 
 use super::transpose::transpose;
 use super::{Batch, Floats, Lanes, MOST_LANES, Scalar, Stride};
-use crate::Element;
+use crate::{Active, Dual, Element};
 use std::marker::PhantomData;
 
 /// Floats at `RANK` indices, for a kernel that computes in `Number`.
@@ -154,6 +154,16 @@ impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float
             )
         }
     );
+}
+
+/// The table for a kernel that computes in the caller's own mode, derivatives and all.
+#[inline(always)]
+pub fn whole<Floats: Table<Number, RANK>, Number: Scalar, const RANK: usize>(
+    table: Floats,
+) -> impl Table<Floats::Mode, RANK> {
+    Elements::<Dual<Floats::Mode, 0>, _>::new(move |indices| {
+        Active::<_, f64>::from_scalar(Dual::lift(table.element(indices)))
+    })
 }
 
 inlined!(

@@ -1,7 +1,9 @@
 //! The modes as lanes: `f64` and `Reverse` are one lane each, and a `Dual` of lanes is lanes of `Dual`.
 
 use super::{Lanes, after, after_mut};
+use crate::kernel::MOST_LANES;
 use crate::{Dual, Real, Reverse, Scalar};
+use std::mem::MaybeUninit;
 
 macro_rules! single_lane {
     () => {
@@ -112,9 +114,22 @@ impl<Part: Lanes, const DIRECTIONS: usize> Lanes for Dual<Part, DIRECTIONS> {
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_fn(mut scalar: impl FnMut(usize) -> Self::Scalar) -> Self {
+        let mut scalars: [MaybeUninit<Self::Scalar>; MOST_LANES] = [MaybeUninit::uninit(); MOST_LANES];
+        for (index, place) in scalars[..Self::WIDTH].iter_mut().enumerate() {
+            place.write(scalar(index));
+        }
+        // SAFETY: the loop has initialized these.
+        let scalars: &[Self::Scalar] = unsafe { scalars[..Self::WIDTH].assume_init_ref() };
         let mut lanes: Self = Self::constant(0.0);
-        for index in 0..Self::WIDTH {
-            lanes.set_lane(index, scalar(index));
+        lanes.value = Part::from_fn(
+            #[inline(always)]
+            |lane| scalars[lane].value,
+        );
+        for (direction, tangent) in lanes.tangents.iter_mut().enumerate() {
+            *tangent = Part::from_fn(
+                #[inline(always)]
+                |lane| scalars[lane].tangents[direction],
+            );
         }
         lanes
     }

@@ -40,7 +40,7 @@ pub fn jacobian_forward<At: Point, Arguments, Twin: Convert<FewDirections<At::Sc
 #[track_caller]
 pub fn jacobian<At: Point, Arguments, Twin: Convert<Reverse<At::Scalar>>, Shape: Form>(
     _point: At,
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     form: Shape,
 ) -> Shape::Matrix<At::Float> {
@@ -50,12 +50,13 @@ pub fn jacobian<At: Point, Arguments, Twin: Convert<Reverse<At::Scalar>>, Shape:
 }
 
 /// Makes each varied float the next input of two tapes, one of which records the other's work.
-pub struct NestedInputs<'tape, Outer: Scalar>(TapeInputs<'tape, Outer>, TapeInputs<'tape, Reverse<Outer>>);
+pub struct NestedInputs(TapeInputs);
 
-impl<Outer: Scalar> Leaves<Outer, Reverse<Reverse<Outer>>> for NestedInputs<'_, Outer> {
-    #[inline]
+impl<Outer: Scalar> Leaves<Outer, Reverse<Reverse<Outer>>> for NestedInputs {
+    #[inline(always)]
     fn map(&mut self, value: Outer, varied: bool) -> Reverse<Reverse<Outer>> {
-        self.1.map(self.0.map(value, varied), varied)
+        let value: Reverse<Outer> = self.0.map(value, varied);
+        Reverse { value, slot: value.slot }
     }
 }
 
@@ -64,7 +65,7 @@ impl<Outer: Scalar> Leaves<Outer, Reverse<Reverse<Outer>>> for NestedInputs<'_, 
 #[track_caller]
 pub fn hessian<At: Point, Arguments, Twin, Output, Shape: Form>(
     _point: At,
-    enter: impl FnOnce(&mut Mapping<NestedInputs<'_, At::Scalar>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<NestedInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
     form: Shape,
@@ -74,8 +75,10 @@ where
     Output: Outcome<Shape::Matrix<At::Float>>,
 {
     let _scope: Scope = Scope::enter();
-    let (mut outer, mut inner): (Tape<At::Scalar>, Tape<Reverse<At::Scalar>>) = (Tape::new(), Tape::new());
-    let arguments: Arguments = enter(&mut Mapping::new(NestedInputs(TapeInputs(&mut outer), TapeInputs(&mut inner))));
+    let mut mapping: Mapping<NestedInputs> = Mapping::new(NestedInputs(TapeInputs::default()));
+    let arguments: Arguments = enter(&mut mapping);
+    let (mut outer, mut inner): (Tape<At::Scalar>, Tape<Reverse<At::Scalar>>) =
+        (mapping.leaves.0.tape(), mapping.leaves.0.tape());
     let result: Twin = outer.record(|| inner.record(|| body(arguments)));
     let Some(loss) = result.loss() else { return leave(result).gradient(None) };
     let gradient: &[Reverse<At::Scalar>] = outer.record(|| inner.sweep(|seeds| seeds.add(loss, Real::constant(1.0))));

@@ -28,27 +28,44 @@ pub use products::{Direction, hvp, jvp};
 
 use crate::convert::arena::Scope;
 use crate::convert::{Convert, Leaves, Mapping, floats_of};
+use crate::tape::Slot;
 use crate::{Real, Reverse, Scalar, Tape};
 use std::cell::RefCell;
 
-/// Makes each varied float the next input of a tape.
-pub struct TapeInputs<'tape, Outer: Scalar>(&'tape mut Tape<Outer>);
+/// Makes each varied float the next input of a tape that is yet to be made.
+#[derive(Default)]
+pub struct TapeInputs {
+    count: usize,
+}
 
-impl<Outer: Scalar> Leaves<Outer, Reverse<Outer>> for TapeInputs<'_, Outer> {
+impl TapeInputs {
+    /// The tape that has the inputs so far.
     #[inline]
+    fn tape<Inner: Scalar>(&self) -> Tape<Inner> {
+        let mut tape: Tape<Inner> = Tape::new();
+        tape.input_slots(self.count);
+        tape
+    }
+}
+
+impl<Outer: Scalar> Leaves<Outer, Reverse<Outer>> for TapeInputs {
+    #[inline(always)]
     fn map(&mut self, value: Outer, varied: bool) -> Reverse<Outer> {
-        if varied { self.0.input(value) } else { Reverse::lift(value) }
+        self.count += usize::from(varied);
+        // A count that does not fit is refused when the tape is made.
+        if varied { Reverse { value, slot: self.count as Slot } } else { Reverse::lift(value) }
     }
 }
 
 /// Records the forward pass.
 #[inline]
 fn record<Outer: Scalar, Arguments, Twin>(
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, Outer>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
 ) -> (Tape<Outer>, Twin) {
-    let mut tape: Tape<Outer> = Tape::new();
-    let arguments: Arguments = enter(&mut Mapping::new(TapeInputs(&mut tape)));
+    let mut mapping: Mapping<TapeInputs> = Mapping::new(TapeInputs::default());
+    let arguments: Arguments = enter(&mut mapping);
+    let mut tape: Tape<Outer> = mapping.leaves.tape();
     let result: Twin = tape.record(|| body(arguments));
     (tape, result)
 }
@@ -56,7 +73,7 @@ fn record<Outer: Scalar, Arguments, Twin>(
 /// Runs both sweeps, hands the adjoints of the inputs to `read` if there is a loss, and gives the result.
 #[inline]
 fn sweep_loss<Outer: Scalar, Arguments, Twin: Loss<Reverse<Outer>>, Output, Read>(
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, Outer>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
     read: impl FnOnce(&[Outer]) -> Read,
@@ -72,7 +89,7 @@ fn sweep_loss<Outer: Scalar, Arguments, Twin: Loss<Reverse<Outer>>, Output, Read
 #[inline]
 pub fn value_and_grad<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output: Outcome<At::Gradient>>(
     point: At,
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
 ) -> Output::ValueAndGradient {
@@ -84,7 +101,7 @@ pub fn value_and_grad<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Out
 #[inline]
 pub fn grad<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output: Outcome<At::Gradient>>(
     point: At,
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
 ) -> Output::Gradient {
@@ -97,7 +114,7 @@ pub fn grad<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output: Outco
 #[track_caller]
 pub fn grad_into<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output>(
     point: At,
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
     destination: &mut (impl Destination<At::Gradient> + ?Sized),
@@ -112,7 +129,7 @@ pub type Pullback<Output, Gradient> = Box<dyn Fn(Output) -> Gradient>;
 /// The driver of `vjp!`.
 pub fn vjp<At: Point, Arguments, Twin: Convert<Reverse<At::Scalar>>, Output: Convert<At::Scalar>>(
     point: At,
-    enter: impl FnOnce(&mut Mapping<TapeInputs<'_, At::Scalar>>) -> Arguments,
+    enter: impl FnOnce(&mut Mapping<TapeInputs>) -> Arguments,
     body: impl FnOnce(Arguments) -> Twin,
     leave: impl FnOnce(Twin) -> Output,
 ) -> (Output, Pullback<Output, At::Gradient>)

@@ -1,6 +1,6 @@
 //! The drivers that take a direction: `jvp!` and `hvp!`.
 
-use super::{Loss, Outcome, Point};
+use super::{Loss, Outcome, Point, TapeInputs};
 use crate::convert::arena::Scope;
 use crate::convert::{Convert, Leaves, Mapping};
 use crate::kernel::Room;
@@ -82,13 +82,12 @@ pub fn jvp<At: Point, Arguments, Twin: Convert<Dual<At::Scalar>, In<Dual<At::Sca
 }
 
 /// Makes each varied float the next input of a tape, paired with the next component of a direction.
-pub struct TangentInputs<'call, Outer: Scalar>(&'call mut Tape<Dual<Outer>>, Tangents<'call, Outer>);
+pub struct TangentInputs<'call, Outer: Scalar>(TapeInputs, Tangents<'call, Outer>);
 
 impl<Outer: Scalar> Leaves<Outer, Reverse<Dual<Outer>>> for TangentInputs<'_, Outer> {
     #[inline]
     fn map(&mut self, value: Outer, varied: bool) -> Reverse<Dual<Outer>> {
-        let value: Dual<Outer> = self.1.map(value, varied);
-        if varied { self.0.input(value) } else { Reverse::lift(value) }
+        self.0.map(self.1.map(value, varied), varied)
     }
 }
 
@@ -105,8 +104,10 @@ pub fn hvp<At: Point, Arguments, Twin: Loss<Reverse<Dual<At::Scalar>>>, Output: 
     let _scope: Scope = Scope::enter();
     let mut room: Room<At::Scalar> = Room::default();
     let floats: &mut [At::Scalar] = flatten(&point, direction, &mut room);
-    let mut tape: Tape<Dual<At::Scalar>> = Tape::new();
-    let arguments: Arguments = enter(&mut Mapping::new(TangentInputs(&mut tape, Tangents(floats.iter()))));
+    let mut mapping: Mapping<TangentInputs<At::Scalar>> =
+        Mapping::new(TangentInputs(TapeInputs::default(), Tangents(floats.iter())));
+    let arguments: Arguments = enter(&mut mapping);
+    let mut tape: Tape<Dual<At::Scalar>> = mapping.leaves.0.tape();
     let result: Twin = tape.record(|| body(arguments));
     let product: Option<At::Gradient> = result.loss().map(|loss| {
         let adjoints: &[Dual<At::Scalar>] = tape.sweep(|seeds| seeds.add(loss, Real::constant(1.0)));

@@ -191,7 +191,7 @@ impl<Inner: Scalar> Tape<Inner> {
     }
 
     #[inline]
-    fn input_slots(&mut self, count: usize) -> Range<Slot> {
+    pub(crate) fn input_slots(&mut self, count: usize) -> Range<Slot> {
         let records: &mut Records<Inner> = &mut self.0.records;
         assert!(records.slots() == records.first_result, "adjoin: a tape's inputs come before what it records");
         let start: Slot = records.first_result as Slot;
