@@ -35,6 +35,10 @@ impl Activity {
         self.0.contains_key(var)
     }
 
+    pub(crate) fn insert(&mut self, var: Var) {
+        self.0.insert(var, ());
+    }
+
     /// Whether the statement, or one inside it, defines or changes an active variable.
     pub fn involves(&self, statement: &Statement) -> bool {
         self.contains(statement.var)

@@ -12,7 +12,7 @@
 use crate::activity::Activity;
 use crate::eager::Sum;
 use crate::seed::{self, Recipe};
-use crate::{Options, slope, use_counts};
+use crate::{Options, checkpoint, slope, use_counts};
 use adjoin_ir::{Atom, Block, Builder, IntOp, Loop, Op, Statement, Type, Var, Vars};
 use slotmap::SecondaryMap;
 use std::collections::BTreeSet;
@@ -52,6 +52,7 @@ pub fn backpropagate(mut function: Block, active: &[Var], vars: &mut Vars, optio
         transform.block(&mut builder, std::mem::take(&mut function.statements), Some(function.result));
     builder.effect(Op::Call, &[backpropagator.into()]);
     function.statements = builder.statements;
+    checkpoint::remove_requests(&mut function, true);
     crate::check(&function, vars);
     Backpropagators { function, adjoints: transform.adjoints }
 }
@@ -81,6 +82,15 @@ pub(crate) struct Transform {
 impl Transform {
     fn adjoint(&self, atom: Atom) -> Option<Atom> {
         atom.var().filter(|&var| self.activity.contains(var)).map(|var| self.adjoint_of[var].into())
+    }
+
+    /// Lets a copy of a cell or an array stand for it.
+    pub(crate) fn share_adjoint(&mut self, original: Var, copy: Var) {
+        if let Some(Atom::Var(adjoint)) = self.adjoint(original.into()) {
+            self.activity.insert(copy);
+            self.adjoint_of.insert(copy, adjoint);
+            self.depths.extend(self.depths.get(original).map(|&depth| (copy, depth)));
+        }
     }
 
     fn send(&self, builder: &mut Builder, to: Atom, amount: Atom) {
@@ -194,6 +204,9 @@ impl Transform {
         self.in_lanes |= matches!(statement.op, Op::For(Loop { lanes: Some(_), .. }));
         let body: Block = match sum {
             Some(sum) => self.eager(builder, statement, &sum, surroundings.1),
+            None if statement.op.is_loop() && checkpoint::is_asked(&statement.blocks[0]) => {
+                self.checkpointed(builder, statement)
+            }
             None if matches!(statement.op, Op::While(_)) => self.counted(builder, statement),
             None => {
                 let resumed: Vec<Block> =

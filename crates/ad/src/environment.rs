@@ -105,6 +105,8 @@ impl Reducer {
             .for_each(|inner| self.close(builder, inner));
         let Some(site) = block.result.var().filter(|&var| builder.vars[var].ty == Type::Function) else { return };
         let mut body: Block = Block::of(std::mem::take(&mut block.statements));
+        // A checkpointed loop has both sweeps of its iterations in here.
+        self.place(&mut body);
         let plan: Plan = self.plan(site, &body, builder.vars);
         let mut recomputed: Vec<&Definition> =
             plan.recomputed.iter().map(|&var| &self.survey.definitions[var]).collect();

@@ -9,6 +9,7 @@
 
 mod activity;
 mod backpropagate;
+mod checkpoint;
 mod defunctionalize;
 mod eager;
 mod environment;

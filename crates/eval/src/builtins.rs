@@ -36,7 +36,7 @@ impl Machine<'_> {
         match (op, operands) {
             (Op::Copy, [value]) => return Ok(value.clone()),
             _ if op.is_arithmetic() => return arithmetic(op, operands),
-            (Op::Check, [Value::Scalar(Literal::Bool(true))]) => {}
+            (Op::Check, [Value::Scalar(Literal::Bool(true))]) | (Op::Checkpoint, []) => {}
             (Op::Check, [Value::Scalar(Literal::Bool(false))]) => return Err(ErrorKind::CheckFailed.into()),
             (Op::Opaque(number), _) => {
                 let result: Option<Literal> = (self.opaque)(number, &scalars(op, operands)?);

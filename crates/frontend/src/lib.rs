@@ -1,5 +1,6 @@
 //! Lowers Rust syntax to adjoin's terms.
 
+pub mod checkpoint;
 mod file;
 pub mod host;
 pub mod kernel;

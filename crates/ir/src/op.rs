@@ -26,6 +26,8 @@ pub enum Op {
     Scale(Guard),
     /// `(condition)`: fails the kernel unless it holds. The user's function panics there.
     Check,
+    /// Does nothing, and asks that the innermost loop around it be reversed from snapshots of its state.
+    Checkpoint,
     /// `(scalars…)`: the numbered piece of the user's syntax, which only rustc can read.
     Opaque(u32),
     /// A part of an operator inside the function. One that is nested in another has a higher number.

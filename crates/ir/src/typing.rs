@@ -38,7 +38,7 @@ impl Op {
             Self::Length | Self::Position => Some(Type::INDEX),
             Self::Closure => Some(Type::Function),
             Self::Opaque(_) | Self::Allocate | Self::Zeros | Self::Call | Self::Pop => None,
-            Self::Check | Self::Put | Self::Accumulate | Self::Push => Some(Type::UNIT),
+            Self::Check | Self::Checkpoint | Self::Put | Self::Accumulate | Self::Push => Some(Type::UNIT),
             Self::Grow | Self::Swap | Self::Store | Self::AccumulateAt => Some(Type::UNIT),
             Self::If | Self::For(_) | Self::While(_) | Self::Serial => Some(Type::UNIT),
         }

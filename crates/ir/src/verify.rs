@@ -151,7 +151,7 @@ fn takes(op: Op, operands: &[Type]) -> bool {
         (Op::AccumulateAt, [Array(Kind::Float), Type::INDEX, Type::FLOAT]) => true,
 
         (Op::For(_), [Value(Kind::Int(_))] | [Value(Kind::Int(_)), Value(Kind::Int(_))])
-        | (Op::While(_) | Op::Serial | Op::Closure | Op::Pop, []) => true,
+        | (Op::While(_) | Op::Serial | Op::Closure | Op::Pop | Op::Checkpoint, []) => true,
         (Op::Call, [Function, ..]) | (Op::Push, _) => true,
         _ => false,
     }

@@ -5,6 +5,7 @@ mod active;
 pub mod array;
 pub mod bridge;
 pub mod check;
+pub mod checkpoint;
 pub mod convert;
 mod differentiable;
 mod fill;

@@ -1,3 +1,4 @@
 //! Threads and checkpoints.
 
+mod checkpoints;
 mod threads;

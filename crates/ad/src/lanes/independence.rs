@@ -16,6 +16,8 @@ pub enum Refusal {
     MovedArray,
     /// It is a `while` or a `loop`, or can be left early.
     Uncounted,
+    /// It has checkpoints, or a loop inside it has.
+    Checkpointed,
     /// It would be slower than one iteration at a time, with any inner loop in lanes.
     Slower,
 }
@@ -27,6 +29,7 @@ impl fmt::Display for Refusal {
             Self::SharedElement => "an iteration may touch an element that another writes",
             Self::MovedArray => "a `Vec` grows or is moved",
             Self::Uncounted => "its count is not known when it starts",
+            Self::Checkpointed => "it has checkpoints",
             Self::Slower => "it is faster one iteration at a time",
         })
     }
@@ -35,6 +38,9 @@ impl fmt::Display for Refusal {
 /// Checks the body of a counted loop. Where only the running program knows how far apart two accesses to an array
 /// are, emits and gives that distance, which bounds the iterations that may run together.
 pub fn most_lanes(builder: &mut Builder, body: &Block) -> Result<Option<Atom>, Refusal> {
+    if body.any(&|statement| statement.op == Op::Checkpoint) {
+        return Err(Refusal::Checkpointed);
+    }
     if body.any(&|statement| statement.op == Op::Swap) {
         return Err(Refusal::MovedArray);
     }

@@ -36,7 +36,7 @@ fn link(block: &Block, around: Option<Var>, needs: &mut SecondaryMap<Var, Vec<Va
         add(statement.var, &mut statement.operands().chain(around).chain(results));
         statement.written().for_each(|target| add(target, &mut [statement.var].into_iter()));
         match statement.op {
-            Op::Check | Op::Opaque(_) => roots.push(statement.var),
+            Op::Check | Op::Checkpoint | Op::Opaque(_) => roots.push(statement.var),
             // A closure is pushed for as long as the block that pops it is needed.
             Op::Push => add(statement.target(), &mut [statement.var].into_iter()),
             _ => {}

@@ -30,6 +30,9 @@ fn short_count(statement: &Statement) -> Option<usize> {
     let count: i128 =
         statement.args.first()?.int().filter(|_| matches!(statement.op, Op::For(how) if !how.backwards))?;
     let body: &Block = &statement.blocks[0];
+    if crate::checkpoint::is_asked(body) {
+        return None;
+    }
     let mut size: usize = 0;
     body.walk(&mut |_| size += 1);
     let is_small = |&(most, statements): &(i128, usize)| count <= most && count as usize * size <= statements;

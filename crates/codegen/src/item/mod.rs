@@ -38,9 +38,10 @@ impl VisitMut for OwnAttributes {
     fn visit_block_mut(&mut self, _: &mut syn::Block) {}
 }
 
-/// The item as rustc can take it: without `#[adjoin(..)]` on parameters.
+/// The item as rustc can take it: without `#[adjoin(..)]` on parameters and statements.
 pub(crate) fn plain(mut item: Item) -> TokenStream {
     OwnAttributes.visit_item_mut(&mut item);
+    adjoin_frontend::checkpoint::RemoveAnnotations.visit_item_mut(&mut item);
     item.into_token_stream()
 }
 

@@ -230,12 +230,18 @@ impl VisitMut for Printer<'_> {
         if let Some(rewritten) = self.rewrite(expr, &node, span) {
             *expr = Expr::Verbatim(rewritten);
         }
+        if let Some(plan) = &node.checkpoint {
+            *expr = Expr::Verbatim(self.checkpointed(expr, plan));
+        }
         if let (true, Expr::Reference(reference)) = (node.is_kept, &*expr) {
             let (runtime, value) = (runtime_at(span), &reference.expr);
             *expr = Expr::Verbatim(quote_spanned!(span=> #runtime::bridge::kept(#value)));
         }
         if let Some(guard) = &node.guard {
             *expr = Expr::Verbatim(guarded(guard, expr.to_token_stream(), span));
+        }
+        if node.effect.is_some() {
+            *expr = Expr::Verbatim(super::checkpoint::once(&node, expr.to_token_stream(), span));
         }
         if let Some(crossing) = &node.crossing {
             *expr = Expr::Verbatim(self.crossed(crossing, expr.to_token_stream(), node.is_variable_part, span));

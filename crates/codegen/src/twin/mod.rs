@@ -1,6 +1,7 @@
 //! Prints the twin of a function or a closure: the user's own syntax, changed where the plan says so.
 
 mod arrays;
+mod checkpoint;
 mod crossings;
 mod expressions;
 mod parallel;

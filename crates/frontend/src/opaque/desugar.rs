@@ -12,6 +12,7 @@
 use super::syntax::{bare, bindings, is_all_capitals, last_name, type_segment};
 use super::vocabulary::{self as words, is_in};
 use super::{Names, Operator, arrays, parallel};
+use crate::checkpoint;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{HashMap, HashSet};
@@ -207,6 +208,7 @@ impl VisitMut for Desugar<'_> {
                 *statement = Stmt::Expr(expr.into(), call.semi_token);
             }
         }
+        checkpoint::desugar_statement(statement);
         visit_mut::visit_stmt_mut(self, statement);
         if let Stmt::Local(local) = statement {
             self.parallel_variables.note(local);
@@ -214,6 +216,7 @@ impl VisitMut for Desugar<'_> {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        checkpoint::desugar_expression(expr);
         let rewritten: Option<Expr> = match expr {
             Expr::Macro(call) => arrays::spelled_out(&call.mac).or_else(|| open_macro(call)),
             Expr::Call(call) => comparison_as_method(call).or_else(|| parallel::join_as_method(call, self.names)),

@@ -16,6 +16,7 @@ mod reverse;
 
 pub use dual::Dual;
 pub use reverse::Reverse;
+pub(crate) use reverse::is_reverse;
 
 use crate::Lanes;
 use crate::array::Bulk;

@@ -15,6 +15,12 @@ pub struct Reverse<Inner> {
     pub(crate) slot: Slot,
 }
 
+/// Whether the top level of a mode records on a tape.
+#[inline(always)]
+pub(crate) fn is_reverse<Mode: Scalar>() -> bool {
+    std::any::TypeId::of::<Mode>() == std::any::TypeId::of::<Reverse<Mode::Inner>>()
+}
+
 impl<Inner: Scalar> Reverse<Inner> {
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -4,9 +4,10 @@
 //! the calling thread.
 
 use super::Use;
-use super::tasks::{allowance, is_reverse, map_tasks, with_allowance};
+use super::tasks::{allowance, map_tasks, with_allowance};
 use crate::bridge::rungs;
 use crate::convert::{Convert, as_active, same_type};
+use crate::mode::is_reverse;
 use crate::tape::cursor;
 use crate::tape::fork::{Terms, total};
 use crate::{Active, Reverse, Scalar};

@@ -1,10 +1,11 @@
 //! Runs tasks on rayon's threads, each with the state that a twin in its mode needs.
 
+use crate::checkpoint::{Loops, Running};
 use crate::convert::arena::{self, Detached};
-use crate::convert::same_type;
+use crate::mode::is_reverse;
 use crate::tape::cursor;
 use crate::tape::fork::{OpenFork, Task};
-use crate::{Reverse, Scalar, kernel};
+use crate::{Scalar, kernel};
 use rayon::prelude::*;
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -30,11 +31,6 @@ pub(super) fn with_allowance<Output>(allowance: usize, body: impl FnOnce() -> Ou
     }
     let _restore: Restore = Restore(ALLOWANCE.replace(allowance));
     body()
-}
-
-/// Whether the top level of a mode records on a tape.
-pub(super) fn is_reverse<Mode: Scalar>() -> bool {
-    same_type::<Mode, Reverse<Mode::Inner>>(Mode::constant(0.0)).is_ok()
 }
 
 /// A value for each task, which it takes or leaves on its own thread.
@@ -90,9 +86,14 @@ fn fork<Mode: Scalar>(count: usize, run: &(dyn Fn(usize) + Sync)) {
 fn spawn(count: usize, run: &(dyn Fn(usize) + Sync)) {
     let share: usize = allowance() / count;
     let allows_kernels: bool = kernel::is_allowed();
-    let run = |task: usize| if allows_kernels { run(task) } else { kernel::suspended(|| run(task)) };
+    let loops: Loops = Running::loops();
+    let run = |task: usize| {
+        let _running: Running = Running::within(loops);
+        if allows_kernels { run(task) } else { kernel::suspended(|| run(task)) }
+    };
     let run = |task: usize| -> Detached { arena::detached(|| with_allowance(share, || run(task))) };
     // While this thread waits, it may take on work that has nothing to do with these tasks.
+    let _outside: Running = Running::within(Loops::NONE);
     let arenas: Vec<Detached> =
         with_allowance(MOST_TASKS, || (0..count).into_par_iter().with_max_len(1).map(run).collect());
     arenas.into_iter().for_each(Detached::adopt);

@@ -127,7 +127,6 @@ pub(crate) fn pause<Inner: Scalar, Output>(body: impl FnOnce() -> Output) -> Out
 }
 
 /// Lends out the records of the tape of this mode that is open on this thread, if one is. `action` must not record.
-#[cfg(any(feature = "ndarray", feature = "rayon"))]
 #[inline]
 pub(super) fn with_open_records<Inner: Scalar, Output>(
     action: impl FnOnce(&mut Records<Inner>) -> Output,

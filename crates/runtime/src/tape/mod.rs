@@ -9,6 +9,7 @@ pub(crate) mod cursor;
 #[cfg(feature = "rayon")]
 pub(crate) mod fork;
 pub(crate) mod linear;
+pub(crate) mod rewind;
 mod sweep;
 
 use crate::{Reverse, Scalar};

@@ -6,8 +6,10 @@
 
 mod arrays;
 mod calls;
+mod checkpoint;
 mod closures;
 mod decisions;
+mod effects;
 mod expressions;
 mod methods;
 mod parallel;
@@ -16,7 +18,7 @@ mod variables;
 mod wants;
 
 pub use calls::unmarked_refusal;
-pub use plan::{Annotation, Capture, Crossing, Guard, Node, Plan};
+pub use plan::{Annotation, Capture, Checkpoint, Crossing, Effect, Guard, Node, Plan};
 
 use super::arrays::may_use_arrays;
 use super::syntax::mentions_any;
@@ -75,6 +77,9 @@ struct Analysis<'ast> {
     /// The expressions that give the value of each closure, loop and labelled block.
     results: HashMap<usize, Vec<&'ast Expr>>,
     loop_depth: usize,
+    /// Every call, and the loops that have checkpoints, the inner ones first.
+    calls: Vec<&'ast Expr>,
+    annotated: Vec<checkpoint::Annotated<'ast>>,
     /// The expressions whose value only decides something.
     decisions: HashSet<usize>,
     /// Each variable that is bound alone and never changes, with its value.
@@ -167,6 +172,8 @@ impl<'ast> Analysis<'ast> {
                 returns: vec![Vec::new()],
                 results: HashMap::new(),
                 loop_depth: 0,
+                calls: Vec::new(),
+                annotated: Vec::new(),
                 decisions: HashSet::new(),
                 initials: Vec::new(),
                 doomed_calls: Vec::new(),
@@ -178,6 +185,9 @@ impl<'ast> Analysis<'ast> {
             let tail: Option<&Expr> = visit(&mut analysis);
             for value in analysis.returns.pop().into_iter().flatten().chain(tail) {
                 analysis.want(value, Want::Twin(result));
+            }
+            if analysis.promoted.len() == known {
+                analysis.plan_checkpoints();
             }
             if let Some(refusal) = analysis.refusal {
                 return Err(refusal);

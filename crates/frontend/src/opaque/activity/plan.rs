@@ -49,6 +49,32 @@ pub struct Guard {
     pub only_decides: bool,
 }
 
+/// What a call may do besides giving its result.
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// It prints, and has no value.
+    Print,
+    /// It runs the plain code that has this name.
+    Call(String),
+    /// It may change a plain variable, through a method that is not known.
+    Write,
+}
+
+/// What it takes to run a checkpointed loop again.
+#[derive(Clone, Debug, Default)]
+pub struct Checkpoint {
+    /// No other loop in the function has this number.
+    pub number: usize,
+    /// The variables from around it that it may change.
+    pub state: Vec<Ident>,
+    /// Those that it only reads.
+    pub fixed: Vec<Ident>,
+    /// Those that a `for` binds.
+    pub items: Vec<Ident>,
+    /// How many of its calls run only once.
+    pub logs: usize,
+}
+
 /// What the twin does with one expression.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -64,6 +90,12 @@ pub struct Node {
     pub is_converted_capture: bool,
     /// The conversion of its value.
     pub crossing: Option<Crossing>,
+    /// Its effect, if it is a call.
+    pub effect: Option<Effect>,
+    /// The number of each checkpointed loop that keeps its results, the innermost first, and of the log there.
+    pub logs: Vec<(usize, usize)>,
+    /// For a checkpointed loop, its plan, or what it does that forbids one.
+    pub checkpoint: Option<Box<Result<Checkpoint, String>>>,
     /// The check around it, inside the conversion.
     pub guard: Option<Guard>,
     /// The check around its conversion, if it is stored in a place that may be plain.

@@ -25,6 +25,10 @@ pub(super) struct Source {
     pub(super) is_foreign: bool,
     /// Whether it may be a mutable view of an array, which is a twin only if the array is.
     pub(super) is_view: bool,
+    /// Whether it is declared `mut`, or known to be a `&mut`.
+    pub(super) is_mutable: bool,
+    /// Whether its declared type may hold code or borrow something, behind its outermost reference.
+    pub(super) is_entangled: bool,
 }
 
 impl Source {
@@ -40,6 +44,8 @@ impl Source {
             is_reference: mutability.is_some(),
             is_foreign,
             is_view: false,
+            is_mutable: mutability == Some(true),
+            is_entangled: super::checkpoint::is_entangled(names, ty),
         }
     }
 }
@@ -48,7 +54,7 @@ impl Source {
 pub(super) struct Variable {
     /// Identifies it from one pass to the next.
     key: usize,
-    name: Ident,
+    pub(super) name: Ident,
     pub(super) value: Value,
     pub(super) source: Source,
     pub(super) loop_depth: usize,
@@ -152,6 +158,8 @@ impl<'ast> Analysis<'ast> {
             is_reference,
             is_foreign: false,
             is_view: self.is_mutable_view(expr),
+            is_mutable: is_unique || self.is_mutable_view(expr),
+            is_entangled: self.is_mutable_view(expr),
         }
     }
 
@@ -238,7 +246,9 @@ impl<'ast> Analysis<'ast> {
                     value.flow = value.flow.lifted();
                 }
                 let is_writable: bool = source.is_writable || binding.mutability.is_some();
-                self.declare(address(binding), &binding.ident, value.clone(), Source { is_writable, ..source.clone() });
+                let is_mutable: bool = source.is_mutable || binding.mutability.is_some();
+                let source: Source = Source { is_writable, is_mutable, ..source.clone() };
+                self.declare(address(binding), &binding.ident, value.clone(), source);
                 binding.subpat.iter().map(|(_, inner)| (&**inner, value.flow.clone())).collect()
             }
             Pat::Tuple(tuple) => match &value.flow {
