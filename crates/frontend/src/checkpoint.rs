@@ -12,10 +12,10 @@ use crate::opaque::syntax::bare;
 use proc_macro2::{Ident, Span};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Expr, RangeLimits, Stmt, parse_quote_spanned};
+use syn::{Attribute, Expr, Local, RangeLimits, Stmt, parse_quote_spanned};
 
 /// Whether the attribute is `#[adjoin(checkpoint)]`.
-pub fn is_annotation(attribute: &Attribute) -> bool {
+fn is_annotation(attribute: &Attribute) -> bool {
     is_own_attribute(attribute) && attribute.parse_args::<Ident>().is_ok_and(|flag| flag == "checkpoint")
 }
 
@@ -40,7 +40,7 @@ pub fn annotation_of(expr: &Expr) -> Option<Span> {
 }
 
 /// Where the annotation stands among some attributes, if it does.
-pub fn annotation_in(attributes: &[Attribute]) -> Option<Span> {
+fn annotation_in(attributes: &[Attribute]) -> Option<Span> {
     attributes.iter().find(|attribute| is_annotation(attribute)).map(|attribute| attribute.path().span())
 }
 
@@ -151,4 +151,12 @@ pub(crate) fn for_kernel(expr: &Expr, span: Span) -> Expr {
         }
         __result
     })
+}
+
+/// An annotated `let` as a kernel takes it.
+pub(crate) fn local_for_kernel(local: &Local) -> Option<Local> {
+    let (span, mut local): (Span, Local) = (annotation_in(&local.attrs)?, local.clone());
+    local.attrs.clear();
+    local.init.iter_mut().for_each(|init| *init.expr = for_kernel(&init.expr, span));
+    Some(local)
 }

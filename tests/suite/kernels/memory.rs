@@ -9,16 +9,25 @@ struct Counting;
 
 thread_local! {
     static ALLOCATED: Cell<usize> = const { Cell::new(0) };
+    /// What this thread has allocated less what it has freed, and the most that this has been.
+    static HELD: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
+}
+
+fn hold(bytes: isize) {
+    let (held, most) = HELD.get();
+    HELD.set((held + bytes, most.max(held + bytes)));
 }
 
 // SAFETY: it only counts, and leaves the work to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATED.set(ALLOCATED.get() + layout.size());
+        hold(layout.size() as isize);
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        hold(-(layout.size() as isize));
         unsafe { System.dealloc(pointer, layout) }
     }
 }
@@ -30,6 +39,12 @@ pub fn bytes_allocated_by(work: impl FnOnce() -> f64) -> usize {
     let before = ALLOCATED.get();
     assert!(work().is_finite());
     ALLOCATED.get() - before
+}
+
+fn most_bytes_held_by(work: impl FnOnce() -> f64) -> isize {
+    HELD.set((0, 0));
+    assert!(work().is_finite());
+    HELD.get().1
 }
 
 #[differentiable]
@@ -66,4 +81,23 @@ fn a_warm_call_allocates_nothing() {
     };
     assert!(bytes_allocated_by(&mut calls) > 0);
     assert_eq!(bytes_allocated_by(&mut calls), 0);
+}
+
+#[differentiable]
+fn simulation(x: &[f64]) -> f64 {
+    let mut state = x.to_vec();
+    #[adjoin(checkpoint)]
+    for _ in 0..100_000 {
+        state.iter_mut().for_each(|u| *u = *u * *u * 1e-6 + *u);
+    }
+    state.iter().sum()
+}
+
+/// Without checkpoints the kernel would record 8 MB, and the twin 72 MB.
+#[test]
+fn checkpoints_bound_the_records() {
+    let (x, mut gradient) = (floats(10, 5), Vec::new());
+    assert!(most_bytes_held_by(|| grad_into!(simulation)(&x, &mut gradient)) < 100_000);
+    let on_tape = || super::suspended(|| adjoin::vjp!(simulation)(&x)).1(1.0)[0];
+    assert!(most_bytes_held_by(on_tape) < 8_000_000);
 }

@@ -5,6 +5,7 @@ use super::method::Request;
 use super::shape::Shape;
 use super::value::{Access, Container, Sequence, Usage, Value};
 use super::{Lowered, Lowerer, Stop, unsupported};
+use crate::checkpoint;
 use adjoin_ir::IntType;
 use proc_macro2::Span;
 use std::rc::Rc;
@@ -75,6 +76,9 @@ impl Lowerer<'_> {
 
     fn dispatch(&mut self, syntax: &Expr, want: &Shape, usage: Usage) -> Lowered<Value> {
         match syntax {
+            _ if let Some(span) = checkpoint::annotation_of(syntax) => {
+                self.lower(&checkpoint::for_kernel(syntax, span), want, usage)
+            }
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 self.lower(expr, want, usage)
             }

@@ -53,6 +53,9 @@ impl Lowerer<'_> {
     }
 
     fn local(&mut self, local: &syn::Local) -> Lowered<()> {
+        if let Some(rewritten) = crate::checkpoint::local_for_kernel(local) {
+            return self.local(&rewritten);
+        }
         self.note_line(local.let_token.span);
         let (pattern, shape): (&Pat, Shape) = match &local.pat {
             Pat::Type(typed) => (&typed.pat, self.shape(&typed.ty)),

@@ -25,6 +25,10 @@ impl Lowerer<'_> {
                 self.guesses.has_skipped_types = true;
                 return Ok(Value::UNIT);
             }
+            crate::checkpoint::REQUEST => {
+                self.emit.effect(adjoin_ir::Op::Checkpoint, &[]);
+                return Ok(Value::UNIT);
+            }
             "vec" => {
                 return match syn::parse2::<Expr>(quote!([#tokens])) {
                     Ok(Expr::Array(list)) => self.listed(Container::Vec, &list.elems, want),
