@@ -5,8 +5,9 @@ use crate::spelling::{Runtime, hidden};
 use crate::twin::with_static_lifetimes;
 use adjoin_frontend::opaque::desugar::substitute;
 use adjoin_frontend::opaque::is_constant;
-use adjoin_frontend::opaque::syntax::{last_name, mentions, mentions_any};
+use adjoin_frontend::opaque::syntax::{is_capitalized, last_name, mentions, mentions_any};
 use adjoin_frontend::opaque::types::resists_conversion;
+use adjoin_frontend::opaque::vocabulary::{CONTAINERS, is_in};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashMap;
@@ -54,9 +55,13 @@ impl Derived {
 
     /// Whether the gradient needs a box where the type has a pointer whose gradient is its target's.
     fn is_boxed(&self, field: &Field) -> bool {
-        let is_shared: bool =
-            mentions_any(&field.ty, &["Rc", "Arc"]) || field.ty.to_token_stream().to_string().contains('&');
-        !self.is_fixed(field) && self.is_recursive(field) && is_shared
+        let is_counted: bool = mentions_any(&field.ty, &["Rc", "Arc"]);
+        let is_shared: bool = is_counted || field.ty.to_token_stream().to_string().contains('&');
+        // A counted pointer to another type of the user's may lead back to this one.
+        let may_lead_back: bool = is_counted
+            && self.plain.generics.type_params().next().is_none()
+            && mentions(&field.ty, |name| is_capitalized(name) && !is_in(CONTAINERS, name) && name != "String");
+        !self.is_fixed(field) && (may_lead_back || (is_shared && self.is_recursive(field)))
     }
 
     pub(super) fn varied_flags(&self) -> TokenStream {
