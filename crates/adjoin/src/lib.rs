@@ -114,3 +114,7 @@ const _: Option<&str> = option_env!("ADJOIN_DISABLE");
 #[cfg(all(doctest, feature = "argmin", feature = "approx", feature = "serde"))]
 #[doc = include_str!("../../../docs/solvers.md")]
 mod solvers {}
+
+#[cfg(all(doctest, feature = "rayon"))]
+#[doc = include_str!("../../../docs/scaling.md")]
+mod scaling {}

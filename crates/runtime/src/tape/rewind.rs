@@ -10,6 +10,9 @@ pub(crate) struct Mark<Inner> {
     skipped: usize,
     pullbacks: usize,
     operands: usize,
+    /// The lengths of the blocks' numbers and slots.
+    #[cfg(feature = "ndarray")]
+    store: (usize, usize),
     mode: PhantomData<Inner>,
 }
 
@@ -26,6 +29,8 @@ impl<Inner: Scalar> Mark<Inner> {
             skipped: records.skipped,
             pullbacks: records.pullbacks.len(),
             operands: records.operands.len(),
+            #[cfg(feature = "ndarray")]
+            store: (records.store.kept.len(), records.store.slots.len()),
             mode: PhantomData,
         })
     }
@@ -39,6 +44,11 @@ impl<Inner: Scalar> Mark<Inner> {
             records.edges.truncate(self.edges);
             records.operands.truncate(self.operands);
             records.skipped = self.skipped;
+            #[cfg(feature = "ndarray")]
+            {
+                records.store.kept.truncate(self.store.0);
+                records.store.slots.truncate(self.store.1);
+            }
             (slots - records.slots(), records.pullbacks.drain(self.pullbacks..).collect::<Vec<_>>())
         });
         dropped.map_or(0, |(slots, _)| slots)
