@@ -179,8 +179,7 @@ pub fn lower_function(
     signature: &Signature,
     body: &Block,
 ) -> Result<Kernel, Obstacle> {
-    let returns_float: bool =
-        matches!(&signature.output, ReturnType::Type(_, ty) if matches!(**ty, syn::Type::Path(_)));
+    let returns_float: bool = matches!(&signature.output, ReturnType::Type(_, ty) if matches!(crate::opaque::syntax::bare_type(ty), syn::Type::Path(_)));
     if !returns_float || signature.asyncness.is_some() {
         return Err(Obstacle { what: "a result that is not one `f64`".to_owned(), line: 0 });
     }
