@@ -41,6 +41,12 @@ fn of_structs(bumps: &[Bump]) -> f64 {
     bumps.iter().map(|each| bump(each.height, each.position)).sum()
 }
 
+#[cfg(feature = "ndarray")]
+#[differentiable]
+fn of_arrays(heights: &ndarray::Array1<f64>, positions: &ndarray::Array1<f64>) -> f64 {
+    heights.dot(&positions.mapv(|position| (-position * position).exp()))
+}
+
 /// Adds a row with every operator that takes a loss, and `hessian!` if the input is small.
 macro_rules! loss_row {
     ($report:ident, $kind:literal, $size:ident, $function:tt $arguments:tt, $point:expr) => {
@@ -64,6 +70,11 @@ pub fn time(report: &mut Report) {
         let bumps: Vec<Bump> =
             heights.iter().zip(&positions).map(|(&height, &position)| Bump { height, position }).collect();
         loss_row!(report, "slice of structs", size, (of_structs)(&bumps), bumps);
+        #[cfg(feature = "ndarray")]
+        {
+            let array: ndarray::Array1<f64> = heights.clone().into();
+            loss_row!(report, "ndarray", size, (of_arrays)(&array, &array), (&array, &array));
+        }
         let columns: Columns = Columns { heights, positions };
         loss_row!(report, "struct of vectors", size, (of_struct)(&columns), columns);
     }

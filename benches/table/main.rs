@@ -1,7 +1,7 @@
 //! Every operator on every kind of input, as multiples of the plain function's time.
 //!
 //! `cargo bench --bench table` prints the table. After `--`, a word picks the rows that contain it, and `--chart`
-//! redraws `docs/speed.svg`. `ADJOIN_ISA=avx2` caps the instruction set.
+//! redraws `docs/speed.svg`. `ADJOIN_ISA=avx2` caps the instruction set, and `--features ndarray` adds its rows.
 
 mod chart;
 #[path = "../common/data.rs"]

@@ -39,6 +39,28 @@ fn captures_are_constant() {
 }
 
 #[test]
+fn products_take_structs_and_nested_tables() {
+    #[derive(adjoin::Differentiable)]
+    struct Model {
+        scale: f64,
+        rows: Vec<Vec<f64>>,
+        #[adjoin(constant)]
+        shift: f64,
+    }
+    #[differentiable]
+    fn energy(model: &Model, #[adjoin(constant)] weights: &[f64], count: usize) -> f64 {
+        let squares = |row: &Vec<f64>| row.iter().map(|x| (x + model.shift).powi(2)).sum::<f64>();
+        model.scale * (0..count).map(|row| weights[row] * squares(&model.rows[row])).sum::<f64>()
+    }
+    let model = Model { scale: 2.0, rows: vec![vec![1.0], vec![2.0, 3.0]], shift: 1.0 };
+    let mut direction = adjoin::Differentiable::zero_gradient(&model);
+    (direction.scale, direction.rows[1][0]) = (1.0, 1.0);
+    let product = hvp!(energy)(&model, &[1.0, 10.0], 2, &direction);
+    assert_eq!((product.scale, product.rows), (60.0, vec![vec![4.0], vec![100.0, 80.0]]));
+    assert_eq!(jvp!(energy)(&model, &[1.0, 10.0], 2, &direction), (508.0, 374.0));
+}
+
+#[test]
 fn narrow_floats_stay_narrow() {
     assert_eq!(jvp!(|x: f32| x * x)(3.0, &2.0), (9.0_f32, 12.0_f32));
     assert_eq!(hvp!(|x: f32| x * x * x)(3.0, &2.0), 36.0_f32);

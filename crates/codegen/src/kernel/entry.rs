@@ -102,6 +102,21 @@ impl Compiled {
     ///
     /// `gradients` has the place of each parameter's gradient, which has its shape already and is all zeros.
     pub fn direct_entry(&self, caller: &Caller, gradients: &[TokenStream]) -> Option<TokenStream> {
+        self.writing_entry(caller, gradients, None)
+    }
+
+    /// [`direct_entry`](Self::direct_entry) for a kernel that computes in dual numbers, which writes their tangents.
+    pub fn product_entry(&self, caller: &Caller, gradients: &[TokenStream]) -> Option<TokenStream> {
+        self.writing_entry(caller, gradients, Some(quote!(.tangents[0])))
+    }
+
+    /// Writes each adjoint, or a `part` of it.
+    fn writing_entry(
+        &self,
+        caller: &Caller,
+        gradients: &[TokenStream],
+        part: Option<TokenStream>,
+    ) -> Option<TokenStream> {
         let (runtime, adjoint, scalars, value) = (caller.runtime, local("adjoint"), local("scalars"), local("value"));
         let (mut rooms, mut writes): (Vec<TokenStream>, Vec<TokenStream>) = (Vec::new(), Vec::new());
         let mut scalar_positions = 0_usize..;
@@ -118,10 +133,11 @@ impl Compiled {
             match (input.origin.rank(), steps.as_slice()) {
                 (0, _) => {
                     let position: Option<usize> = scalar_positions.next();
-                    writes
-                        .push(quote!(*::std::borrow::BorrowMut::<f64>::borrow_mut(&mut #place) = #scalars[#position];));
+                    writes.push(
+                        quote!(*::std::borrow::BorrowMut::<f64>::borrow_mut(&mut #place) = #scalars[#position] #part;),
+                    );
                 }
-                (1, [outer @ .., Step::Index(_)]) => {
+                (1, [outer @ .., Step::Index(_)]) if part.is_none() => {
                     let slice: TokenStream = follow(gradients[position].clone(), outer.iter().copied());
                     rooms.push(
                         quote!(let (#layout, #adjoints) = (#runtime::kernel::Layout::default(), &mut #slice[..]);),
@@ -130,7 +146,7 @@ impl Compiled {
                 _ => {
                     let indices: TokenStream = indices(&input.origin);
                     rooms.push(Self::bind_adjoints(input, runtime));
-                    writes.push(quote!(#extents.for_each(#adjoints, |#indices, #adjoint| #place = #adjoint);));
+                    writes.push(quote!(#extents.for_each(#adjoints, |#indices, #adjoint| #place = #adjoint #part);));
                 }
             }
         }

@@ -56,7 +56,7 @@ impl Site {
     /// The kernel of a marked function that has no entry of its own.
     pub(super) fn of_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> Option<Self> {
         let wants_gradient: bool =
-            matches!(call.operator, Operator::Grad | Operator::ValueAndGrad | Operator::GradInto);
+            matches!(call.operator, Operator::Grad | Operator::ValueAndGrad | Operator::GradInto | Operator::Hvp);
         (wants_gradient && call.outer.is_none() && function.signature.generics.type_params().next().is_none())
             .then_some(())?;
         let host: Host = Host::of(&named.to_token_stream())?;
@@ -105,7 +105,7 @@ impl Site {
         self.guarded(mode, twins, |caller| self.kernel.beats_tape().then(|| self.kernel.twin_entry(caller)))
     }
 
-    /// The body of an operator that wants only a gradient. It uses `taped` only if the kernel may not apply.
+    /// The body of an operator that wants only a gradient, or its tangent. It uses `taped` only if the kernel may not apply.
     pub(super) fn gradient(
         &self,
         call: &Call,
@@ -128,7 +128,7 @@ impl Site {
         let names: Vec<Ident> = arguments.iter().map(|(name, _)| name.clone()).collect();
         let (statements, some): (TokenStream, TokenStream) =
             (call.point(arguments, &point), quote!(::core::option::Option::Some));
-        let attempt: TokenStream = self.guarded(&quote!(f64), &names, |caller| {
+        let of_gradient = |caller: &Caller| {
             let run: TokenStream = self.kernel.direct_entry(caller, &places)?;
             let (driver, pattern, result): (TokenStream, TokenStream, TokenStream) = match call.operator {
                 Operator::GradInto => {
@@ -139,13 +139,44 @@ impl Site {
                 _ => return None,
             };
             Some(quote!(#statements if let #some(#pattern) = #Runtime::operator::#driver { return #result; }))
-        })?;
+        };
+        let attempt: TokenStream = match call.operator {
+            Operator::Hvp => self.product(call, arguments, &places)?,
+            _ => self.guarded(&quote!(f64), &names, of_gradient)?,
+        };
         let is_certain: bool =
             self.captures.iter().flatten().all(|capture| capture.is_certain) && self.kernel.fails_only_by_panic();
         Some(if is_certain {
             quote!(#attempt let _ = #plain(#(#names),*); #Runtime::kernel::disagree())
         } else {
             quote!(#attempt #taped)
+        })
+    }
+
+    /// Returns the result of `hvp!`, for which the kernel runs on copies of the arguments that carry the direction.
+    fn product(&self, call: &Call, arguments: &[(Ident, Role)], places: &[TokenStream]) -> Option<TokenStream> {
+        let [point, gradient, mapping]: [Ident; 3] = ["point", "gradient", "mapping"].map(hidden);
+        let (mode, direction): (TokenStream, Ident) = (quote!(#Runtime::operator::Untaped), call.extra()?.0);
+        let varied = arguments.iter().filter(|(_, role)| matches!(role, Role::Varied | Role::Probed));
+        let varied: Vec<&Ident> = varied.map(|(name, _)| name).collect();
+        let entered = varied
+            .iter()
+            .map(|name| quote!(#Runtime::bridge::probe::<f64, _, _>(&#name).enter::<#mode>(&#name, #mapping)));
+        let names: Vec<Ident> = arguments.iter().map(|(name, _)| name.clone()).collect();
+        self.guarded(&mode, &names, |caller| {
+            let (statements, run): (TokenStream, TokenStream) =
+                (call.point(arguments, &point), self.kernel.product_entry(caller, places)?);
+            Some(quote! {
+                #statements
+                if let ::core::option::Option::Some(#gradient) = #Runtime::operator::direct_product(
+                    &#point,
+                    |#mapping| (#(#entered,)*),
+                    |(#(#varied,)*), #gradient| #run,
+                    #direction,
+                ) {
+                    return #gradient;
+                }
+            })
         })
     }
 }

@@ -131,7 +131,7 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
         }
 
         /// Calls `visit` with the indices of each float and its adjoint.
-        pub fn for_each(self, adjoints: &[f64], mut visit: impl FnMut([usize; RANK], f64)) {
+        pub fn for_each<Number: Copy>(self, adjoints: &[Number], mut visit: impl FnMut([usize; RANK], Number)) {
             self.zip(adjoints).for_each(|(indices, adjoint)| visit(indices, adjoint));
         }
 

@@ -2,6 +2,7 @@
 
 use super::transpose::transpose;
 use super::{Batch, Floats, Lanes, MOST_LANES, Scalar, Stride};
+use crate::convert::same_type;
 use crate::{Active, Dual, Element};
 use std::marker::PhantomData;
 
@@ -187,6 +188,10 @@ inlined!(
     }
 
     fn load_run<Mode: Scalar, Float: Element<Mode>, Vector: Lanes<Scalar = Mode::Inner>>(run: &[Float]) -> Vector {
+        if let Ok(bare) = same_type::<_, &[Active<Dual<Mode::Inner, 0>>]>(run) {
+            // SAFETY: `Active` is transparent, and a `Dual` is `repr(C)`, so with no direction it is just its value.
+            return Vector::load(unsafe { std::slice::from_raw_parts(bare.as_ptr().cast(), bare.len()) });
+        }
         match Float::as_plain(run) {
             Some(plain) => Vector::load_constants(plain),
             None => Vector::from_fn(

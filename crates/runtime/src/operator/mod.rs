@@ -24,7 +24,7 @@ pub use level::{Level, Point, Top, Within, WithinTwice};
 pub use loss::{Destination, Loss, Outcome};
 pub use matrices::{hessian, jacobian, jacobian_forward};
 pub use padded::{Arity, Padded};
-pub use products::{Direction, hvp, jvp};
+pub use products::{Direction, Untaped, direct_product, hvp, jvp};
 
 use crate::convert::arena::Scope;
 use crate::convert::{Convert, Leaves, Mapping, floats_of};

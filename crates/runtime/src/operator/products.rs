@@ -87,7 +87,7 @@ pub struct TangentInputs<'call, Outer: Scalar>(TapeInputs, Tangents<'call, Outer
 impl<Outer: Scalar> Leaves<Outer, Reverse<Dual<Outer>>> for TangentInputs<'_, Outer> {
     #[inline]
     fn map(&mut self, value: Outer, varied: bool) -> Reverse<Dual<Outer>> {
-        self.0.map(self.1.map(value, varied), varied)
+        self.0.map(Leaves::<Outer, Dual<Outer>>::map(&mut self.1, value, varied), varied)
     }
 }
 
@@ -115,4 +115,30 @@ pub fn hvp<At: Point, Arguments, Twin: Loss<Reverse<Dual<At::Scalar>>>, Output: 
         point.gradient(floats)
     });
     leave(result).gradient(product)
+}
+
+/// The mode around a kernel that computes in dual numbers and is the whole function, so that nothing is recorded.
+pub type Untaped = Dual<Dual<f64>, 0>;
+
+impl Leaves<f64, Untaped> for Tangents<'_, f64> {
+    #[inline]
+    fn map(&mut self, value: f64, varied: bool) -> Untaped {
+        Dual::lift(self.map(value, varied))
+    }
+}
+
+/// The driver of `hvp!` when `kernel` writes the product by itself. `None` means that it failed.
+#[inline]
+#[track_caller]
+pub fn direct_product<At: Point<Scalar = f64>, Arguments>(
+    point: &At,
+    enter: impl FnOnce(&mut Mapping<Tangents<'_, f64>>) -> Arguments,
+    kernel: impl FnOnce(Arguments, &mut At::Gradient) -> Option<Dual<f64>>,
+    direction: &(impl Direction<At::Gradient> + ?Sized),
+) -> Option<At::Gradient> {
+    let _scope: Scope = Scope::enter();
+    let mut room: Room<f64> = Room::default();
+    let arguments: Arguments = enter(&mut Mapping::new(Tangents(flatten(point, direction, &mut room).iter())));
+    let mut product: At::Gradient = point.zero();
+    kernel(arguments, &mut product).map(|_| product)
 }
