@@ -87,7 +87,7 @@ impl Transform {
             let own: Atom = std::mem::replace(&mut self.adjoint_of[partial.source], partial.adjoint).into();
             gradients.push(if partial.len.is_some() { own } else { builder.emit(Type::FLOAT, Op::Get, &[own]) });
         }
-        let lanes: Option<Width> = Some(Width::Narrow).filter(|_| self.options.lanes && !is_in_lanes);
+        let lanes: Option<Width> = Some(Width::Whole).filter(|_| self.options.lanes && !is_in_lanes);
         builder.block(|builder| {
             let factor: Atom =
                 if known.is_some() { Atom::float(1.0) } else { builder.emit(Type::FLOAT, Op::Get, &[outer.into()]) };

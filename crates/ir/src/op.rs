@@ -129,10 +129,14 @@ pub struct Loop {
 /// How many vectors a loop in lanes keeps in flight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Width {
+    /// One, and only if it is full. The iterations that are left over are light, and run one by one.
+    Whole,
     /// One.
     Narrow,
     /// Several, which hides the latency of inner loops.
     Wide,
+    /// Several, unless the loop turns out to be very short, as those inside other loops often do.
+    WideIfLong,
 }
 
 /// When a product of adjoint and slope looks out for zero times infinity.

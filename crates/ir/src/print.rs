@@ -170,8 +170,8 @@ impl Display for Op {
                 formatter.write_str(if options.backwards { "for_backwards" } else { "for" })?;
                 formatter.write_str(match options.lanes {
                     None => "",
-                    Some(Width::Narrow) => "_in_lanes",
-                    Some(Width::Wide) => "_in_wide_lanes",
+                    Some(Width::Whole | Width::Narrow) => "_in_lanes",
+                    Some(Width::Wide | Width::WideIfLong) => "_in_wide_lanes",
                 })
             }
             other => formatter.write_str(&snake_case(other)),

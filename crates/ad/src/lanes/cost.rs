@@ -13,6 +13,8 @@ const LANES: f64 = 6.0;
 const LOOP_OVERHEAD: f64 = 24.0;
 /// Moving one element between a lane and a place of its own.
 const GATHER: f64 = 1.5;
+/// The time of a body that is sooner run a few times than once under a mask.
+const LIGHT: f64 = 23.0;
 /// The same for one of several consecutive elements.
 const TRANSPOSE: f64 = 0.4;
 
@@ -33,12 +35,23 @@ pub fn scalar(statement: &Statement, inside: f64) -> f64 {
     }
 }
 
+/// How to run a loop in lanes, which may be inside another.
+pub fn width(repetition: &Statement, is_nested: bool) -> Width {
+    let body: &Block = &repetition.blocks[0];
+    if body.any(&|inner| inner.op.is_loop()) {
+        return if is_nested && repetition.args[0].int().is_none() { Width::WideIfLong } else { Width::Wide };
+    }
+    let is_light: bool = body.statements.iter().map(one_by_one).sum::<f64>() <= LIGHT;
+    if is_light { Width::Whole } else { Width::Narrow }
+}
+
 fn one_by_one(statement: &Statement) -> f64 {
     scalar(statement, statement.blocks.iter().flat_map(|block| &block.statements).map(one_by_one).sum())
 }
 
 pub fn in_lanes(repetition: &Statement, spreads: &Spreads, activity: &Activity, vars: &Vars) -> f64 {
-    let vectors: f64 = if let Op::For(Loop { lanes: Some(Width::Wide), .. }) = repetition.op { 4.0 } else { 1.0 };
+    let vectors: f64 =
+        if let Op::For(Loop { lanes: Some(Width::Wide | Width::WideIfLong), .. }) = repetition.op { 4.0 } else { 1.0 };
     let batch: f64 = vectors * LANES;
     let estimate = Estimate { spreads, activity, vars, batch };
     LOOP_OVERHEAD + (count(repetition) / batch).ceil() * batch * estimate.block(&repetition.blocks[0])

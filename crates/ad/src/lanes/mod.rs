@@ -22,7 +22,7 @@ use adjoin_ir::{Block, Builder, Loop, Op, Statement, Var, Vars, Width};
 /// Marks the loops to run in lanes, and gives the name of each other loop with the reason.
 pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars, options: Options) -> Vec<(Var, Refusal)> {
     let mut refusals: Vec<(Var, Refusal)> = Vec::new();
-    plan_block(function, activity, vars, options, &mut refusals);
+    plan_block(function, false, activity, vars, options, &mut refusals);
     refusals
 }
 
@@ -34,6 +34,7 @@ pub(crate) fn is_independent(body: &Block, vars: &mut Vars) -> bool {
 /// Gives the estimated time of the block as planned.
 fn plan_block(
     block: &mut Block,
+    is_nested: bool,
     activity: &Activity,
     vars: &mut Vars,
     options: Options,
@@ -42,10 +43,13 @@ fn plan_block(
     let mut time: f64 = 0.0;
     for mut statement in std::mem::take(&mut block.statements) {
         let in_lanes: Option<Result<(Vec<Statement>, f64), Refusal>> =
-            matches!(statement.op, Op::For(_)).then(|| in_lanes(statement.clone(), activity, vars));
-        let mark: usize = refusals.len();
-        let inside: f64 =
-            statement.blocks.iter_mut().map(|inner| plan_block(inner, activity, vars, options, refusals)).sum();
+            matches!(statement.op, Op::For(_)).then(|| in_lanes(statement.clone(), is_nested, activity, vars));
+        let (mark, repeats): (usize, bool) = (refusals.len(), is_nested || statement.op.is_loop());
+        let inside: f64 = statement
+            .blocks
+            .iter_mut()
+            .map(|inner| plan_block(inner, repeats, activity, vars, options, refusals))
+            .sum();
         let one_by_one: f64 = cost::scalar(&statement, inside);
         match (in_lanes, statement.op) {
             (Some(Ok((statements, side_by_side))), _) if side_by_side < one_by_one || !options.costs => {
@@ -65,14 +69,19 @@ fn plan_block(
 }
 
 /// The loop in lanes, after the statements that it then needs, and its estimated time.
-fn in_lanes(mut repetition: Statement, activity: &Activity, vars: &mut Vars) -> Result<(Vec<Statement>, f64), Refusal> {
+fn in_lanes(
+    mut repetition: Statement,
+    is_nested: bool,
+    activity: &Activity,
+    vars: &mut Vars,
+) -> Result<(Vec<Statement>, f64), Refusal> {
     let mut builder: Builder = Builder::new(vars);
     let body: &mut Block = &mut repetition.blocks[0];
     extremum::serialize(&mut builder, body);
     state::run_ahead(&mut builder, body, activity);
     repetition.args.extend(independence::most_lanes(&mut builder, body)?);
     triangle::align_ends(builder.vars, body);
-    let width: Width = if repetition.blocks[0].any(&|inner| inner.op.is_loop()) { Width::Wide } else { Width::Narrow };
+    let width: Width = cost::width(&repetition, is_nested);
     if let Op::For(how) = repetition.op {
         repetition.op = Op::For(Loop { lanes: Some(width), ..how });
     }

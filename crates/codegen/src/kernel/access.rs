@@ -50,6 +50,7 @@ pub fn follow<'a>(start: TokenStream, steps: impl IntoIterator<Item = &'a Step>)
     steps.into_iter().fold(start, |place, step| match step {
         Step::Field(member) => quote!(#place.#member),
         Step::Deref => quote!((*#place)),
+        Step::At(index) => quote!(#place[#index]),
         Step::Index(_) => {
             let index: Option<Ident> = levels.next();
             quote!(#place[#index])

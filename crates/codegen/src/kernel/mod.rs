@@ -3,6 +3,7 @@
 //! [`Compiled::module`] is the kernel itself. The two entries in `entry` read its inputs where the caller has them.
 
 mod access;
+mod elements;
 mod entry;
 mod forward;
 mod module;
@@ -72,6 +73,7 @@ impl Compiled {
         let has_operators: bool = function.any(&|statement| matches!(statement.op, Op::Inner(..)));
         let refusals: Vec<(Var, Refusal)>;
         (function, refusals) = adjoin_ad::optimize(function, &active, &mut vars, options);
+        elements::separate(&mut function, &mut inputs, &mut active, &mut vars);
         function.formals.clear();
         let read: BTreeSet<Var> = function.free_variables();
         inputs.retain(|input| read.contains(&input.var));

@@ -118,8 +118,8 @@ fn memory_struct(printed: &Printed) -> String {
     let fields: String = printed.buffers.iter().map(|(field, ty)| format!("{field}: Buffer<{ty}>, ")).collect();
     let empty: String = printed.buffers.keys().map(|field| format!("{field}: Buffer::default(), ")).collect();
     format!(
-        "struct Memory<S, N: Lanes, W: Lanes> {{ {fields}types: core::marker::PhantomData<(S, N, W)> }}
-        impl<S, N: Lanes, W: Lanes> Default for Memory<S, N, W> {{
+        "struct Memory<S: Scalar, N: Lanes, W: Lanes> {{ {fields}types: core::marker::PhantomData<(S, N, W)> }}
+        impl<S: Scalar, N: Lanes, W: Lanes> Default for Memory<S, N, W> {{
             fn default() -> Self {{ Self {{ {empty}types: core::marker::PhantomData }} }}
         }}"
     )

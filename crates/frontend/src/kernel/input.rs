@@ -42,6 +42,8 @@ pub enum Step {
     Field(Member),
     /// `[index]`, with the length if the type gives it.
     Index(Option<usize>),
+    /// `[index]`, for a constant index.
+    At(usize),
     /// `*`
     Deref,
 }

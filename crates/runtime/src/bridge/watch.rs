@@ -64,7 +64,7 @@ impl Drop for Watch {
 /// # Panics
 /// With `refusal`, if the call got a differentiated value and `may_write`, got a `&mut`, or gave something that could
 /// hold the value, unless that `only_decides` something.
-#[inline]
+#[inline(always)]
 #[track_caller]
 pub fn returned<Output>(
     _: Watch,
@@ -73,13 +73,21 @@ pub fn returned<Output>(
     only_decides: bool,
     refusal: &'static str,
 ) -> Output {
+    if EVENTS.get() & (DROPPED | PRINTED) != 0 {
+        judge::<Output>(may_write, only_decides, refusal);
+    }
+    output
+}
+
+#[cold]
+#[track_caller]
+fn judge<Output>(may_write: bool, only_decides: bool, refusal: &'static str) {
     let events: u8 = EVENTS.get();
     if events & DROPPED != 0 {
         assert!(!may_write && events & LENT == 0 && (only_decides || is_decision::<Output>()), "{refusal}");
     } else if events & PRINTED != 0 && !only_decides {
         assert!(names_in::<Output>().all(|name| name != "f64" && name != "f32"), "{refusal}");
     }
-    output
 }
 
 /// The last names of the paths in a type. Names decide here, because a bound would disturb inference.

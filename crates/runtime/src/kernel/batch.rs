@@ -5,10 +5,15 @@ use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-/// How the iterations of a loop fall into batches, which are numbered from 0.
+/// The most iterations that are sooner run one by one than in several vectors.
+const SHORT: usize = 6;
+
+/// How the iterations of a loop fall into batches, and a rest that runs one by one.
 #[derive(Clone, Copy)]
 pub struct Batches<Vector> {
     count: usize,
+    /// How many iterations are in batches.
+    batched: usize,
     /// How many iterations each batch but the last has.
     pub size: usize,
     vector: PhantomData<Vector>,
@@ -16,25 +21,32 @@ pub struct Batches<Vector> {
 
 impl<Vector: Lanes> Batches<Vector> {
     inlined!(
-        /// For `count` iterations, of which at most `most` may run together.
-        pub fn new(count: usize, most: usize) -> Self {
+        /// Batches for all of `count` iterations, of which at most `most` may run together.
+        pub fn all(count: usize, most: usize) -> Self {
             // A power of two spares a division.
-            Self { count, size: 1 << Vector::WIDTH.min(most).max(1).ilog2(), vector: PhantomData }
+            Self { count, batched: count, size: 1 << Vector::WIDTH.min(most).max(1).ilog2(), vector: PhantomData }
         }
 
-        /// Every batch.
-        pub fn all(self) -> Range<usize> {
-            0..(self.count >> self.size.trailing_zeros()) + usize::from(self.count & (self.size - 1) != 0)
+        /// Only the batches that fill a vector.
+        pub fn whole(count: usize, most: usize) -> Self {
+            let batched: usize = if Vector::WIDTH <= most.max(1) { count - count % Vector::WIDTH } else { 0 };
+            Self { count, batched, size: Vector::WIDTH, vector: PhantomData }
         }
 
-        /// The batches that fill a vector.
-        pub fn whole(self) -> Range<usize> {
-            0..if self.size == Vector::WIDTH { self.count / Vector::WIDTH } else { 0 }
+        /// No batches if the loop is very short.
+        pub fn all_or_none(count: usize, most: usize) -> Self {
+            let is_short: bool = Vector::WIDTH > 1 && count <= SHORT;
+            Self { batched: if is_short { 0 } else { count }, ..Self::all(count, most) }
         }
 
-        /// The batches after those.
+        /// The number of each batch.
+        pub fn numbers(self) -> Range<usize> {
+            0..(self.batched >> self.size.trailing_zeros()) + usize::from(self.batched & (self.size - 1) != 0)
+        }
+
+        /// The iterations that are in no batch.
         pub fn rest(self) -> Range<usize> {
-            if const { Vector::WIDTH == 1 } { 0..0 } else { self.whole().end..self.all().end }
+            if const { Vector::WIDTH == 1 } { 0..0 } else { self.batched..self.count }
         }
 
         /// The batch whose first iteration is `base`.

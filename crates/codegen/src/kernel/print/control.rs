@@ -4,9 +4,6 @@ use super::{Lanes, Printer, name};
 use adjoin_ir::{Atom, Block, Loop, Op, Statement, Var, Width};
 use std::collections::BTreeSet;
 
-/// A loop in lanes of at most this many light statements is printed twice, so that whole batches need no mask.
-const SMALL_BODY: usize = 48;
-
 impl Printer<'_> {
     pub fn control(&mut self, statement: &Statement) {
         let body: &Block = &statement.blocks[0];
@@ -89,46 +86,48 @@ impl Printer<'_> {
 
     /// A loop in lanes. Its batches start at the same indices in both directions, so that they match their records.
     fn batches(&mut self, repetition: &Statement, width: Width, backwards: bool) {
-        let vector: &'static str = if width == Width::Wide { "W" } else { "N" };
-        let body: &Block = &repetition.blocks[0];
-        let sums: BTreeSet<Var> = self.outer_sums(body);
+        let (vector, constructor): (&'static str, &str) = match width {
+            Width::Whole => ("N", "whole"),
+            Width::Narrow => ("N", "all"),
+            Width::Wide => ("W", "all"),
+            Width::WideIfLong => ("W", "all_or_none"),
+        };
         let most: String = repetition.args.get(1).map_or("usize::MAX".to_owned(), |&most| self.one(most));
-        line!(self, "{{ let batches = Batches::<{vector}>::new({}, {most});", self.one(repetition.args[0]));
+        line!(self, "{{ let batches = Batches::<{vector}>::{constructor}({}, {most});", self.one(repetition.args[0]));
+        let mut vectors: Vec<&'static str> = if constructor == "all" { vec![vector] } else { vec![vector, "S"] };
+        if backwards {
+            vectors.reverse();
+        }
+        self.has_lanes = true;
+        for vector in vectors {
+            self.lanes = Some(Lanes { vector, backwards, masks: 0, is_serial: false });
+            self.part(&repetition.blocks[0], width == Width::Whole && vector != "S", backwards);
+        }
+        self.lanes = None;
+        line!(self, "}}");
+    }
+
+    /// The batches of a loop, or with `S` for their vector, the iterations that are left.
+    fn part(&mut self, body: &Block, is_whole: bool, backwards: bool) {
+        let (vector, sums): (&str, BTreeSet<Var>) = (self.vector(), self.outer_sums(body));
+        let (numbers, base, batch): (&str, &str, &str) = match vector {
+            "S" => ("batches.rest()", "number", "Batch::whole()"),
+            _ if is_whole => ("batches.numbers()", "number * N::WIDTH", "Batch::whole()"),
+            _ => ("batches.numbers()", "number * batches.size", "batches.at(base)"),
+        };
+        line!(self, "if !{numbers}.is_empty() {{");
         for &sum in &sums {
             line!(self, "let mut {}_lanes: {vector} = {vector}::constant(-0.0);", name(sum));
         }
-        let mut size: usize = 0;
-        body.walk(&mut |statement| {
-            size += match statement.op {
-                Op::For(_) | Op::While(_) => SMALL_BODY,
-                Op::Float(primitive) if primitive.is_elementary() => SMALL_BODY,
-                Op::Int(_) | Op::Compare(_) | Op::Box | Op::Get | Op::Put | Op::Pop => 0,
-                _ => 1,
-            }
-        });
-        let mut parts: Vec<&str> = if size <= SMALL_BODY { vec!["whole", "rest"] } else { vec!["all"] };
-        if backwards {
-            parts.reverse();
+        if is_whole {
+            self.open_stencils(body, backwards);
         }
-        (self.lanes, self.has_lanes) = (Some(Lanes { vector, backwards, masks: 0, is_serial: false }), true);
-        for part in parts {
-            let batch: &str = if part == "whole" { "Batch::whole()" } else { "batches.at(base)" };
-            if part == "whole" {
-                self.open_stencils(body, backwards);
-            }
-            line!(self, "for number in batches.{part}(){} {{", if backwards { ".rev()" } else { "" });
-            line!(
-                self,
-                "let base: usize = number * {};",
-                if part == "whole" { format!("{vector}::WIDTH") } else { "batches.size".to_owned() }
-            );
-            line!(self, "let batch: Batch<{vector}> = {batch};");
-            line!(self, "let {}: Stride = Stride {{ base, step: 1 }};", name(body.formals[0]));
-            self.block(body);
-            line!(self, "}}");
-            self.close_stencils();
-        }
-        self.lanes = None;
+        line!(self, "for number in {numbers}{} {{", if backwards { ".rev()" } else { "" });
+        line!(self, "let base: usize = {base}; let batch: Batch<{vector}> = {batch};");
+        line!(self, "let {}: Stride = Stride {{ base, step: 1 }};", name(body.formals[0]));
+        self.block(body);
+        line!(self, "}}");
+        self.close_stencils();
         for sum in sums.into_iter().map(name) {
             line!(self, "{sum} = {sum} + {sum}_lanes.sum();");
         }

@@ -55,8 +55,10 @@ impl Printer<'_> {
 
     fn array(&mut self, var: Var, constructor: &str, len: &str) {
         self.note_level(var);
-        self.buffers.insert(name(var), self.held_type(var));
-        line!(self, "let mut {0} = Array::{constructor}(&mut memory.{0}, {len}, {1});", name(var), self.zero(var));
+        // A loop in lanes may be printed for two vectors, whose arrays differ in type.
+        let buffer: String = name(var) + self.lanes.as_ref().map_or("", |lanes| lanes.vector);
+        self.buffers.insert(buffer.clone(), self.held_type(var));
+        line!(self, "let mut {0} = Array::{constructor}(&mut memory.{buffer}, {len}, {1});", name(var), self.zero(var));
     }
 
     fn stack(&mut self, ty: String) -> String {
