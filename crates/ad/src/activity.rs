@@ -60,6 +60,7 @@ fn flows_of(statement: &Statement) -> Vec<(Var, Var)> {
         Op::Put | Op::Accumulate | Op::Store | Op::AccumulateAt => {
             statement.operands().skip(1).map(|from| (from, statement.target())).collect()
         }
+        Op::Chain => statement.args[..2].iter().filter_map(|arg| arg.var()).map(to_result).collect(),
         Op::Swap => statement.operands().flat_map(|from| statement.operands().map(move |to| (from, to))).collect(),
         _ => Vec::new(),
     }

@@ -171,6 +171,11 @@ impl Transform {
                     }
                 }
             }
+            Op::Chain => {
+                let amount: Atom = builder.emit(Type::FLOAT, Op::Scale(adjoin_ir::Guard::OnRetry), &[adjoint, args[2]]);
+                self.send(builder, args[0], adjoint);
+                self.send(builder, args[1], amount);
+            }
             Op::Select => {
                 for (arg, choices) in [(args[1], [args[0], adjoint, zero]), (args[2], [args[0], zero, adjoint])] {
                     let amount: Atom = builder.emit(Type::FLOAT, Op::Select, &choices);

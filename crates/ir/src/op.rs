@@ -20,6 +20,8 @@ pub enum Op {
     Select,
     /// `(value)`: the same float, with no derivative.
     Stop,
+    /// `(value, operand, slope)`: the value, whose derivative gains the slope times that of the operand.
+    Chain,
     /// `(float)`: whether it is zero, with no derivative of any order, in every lane.
     Vanishes,
     /// `(adjoint, slope)`: a product in which zero times infinity is zero.
@@ -28,7 +30,7 @@ pub enum Op {
     Check,
     /// Does nothing, and asks that the innermost loop around it be reversed from snapshots of its state.
     Checkpoint,
-    /// `(scalars…)`: the numbered piece of the user's syntax, which only rustc can read.
+    /// `(scalars…)`: the value of the user's primitive that has this number, which only rustc can read.
     Opaque(u32),
     /// A part of an operator inside the function. One that is nested in another has a higher number.
     Inner(u32, Part),
@@ -84,7 +86,7 @@ impl Op {
     /// Whether the result depends on scalar operands alone.
     pub fn is_arithmetic(self) -> bool {
         use Op::*;
-        matches!(self, Copy | Float(_) | Int(_) | Compare(_) | Cast(_) | Select | Stop | Vanishes | Scale(_))
+        matches!(self, Copy | Float(_) | Int(_) | Compare(_) | Cast(_) | Select | Stop | Chain | Vanishes | Scale(_))
     }
 
     /// How many of the leading operands are cells or arrays that this changes.

@@ -137,6 +137,7 @@ fn takes(op: Op, operands: &[Type]) -> bool {
         (Op::Check | Op::If, [Type::BOOL]) => true,
         (Op::Inner(_, Part::Value | Part::Tangent), [Type::FLOAT]) => true,
         (Op::Inner(_, Part::Vary | Part::Adjoint), [Type::FLOAT, Type::FLOAT]) => true,
+        (Op::Chain, [Type::FLOAT, Type::FLOAT, Type::FLOAT]) => true,
         (Op::Opaque(_), _) => operands.iter().all(|ty| matches!(ty, Value(_))),
 
         (Op::Box, [Value(_) | Function]) | (Op::Get, [Cell(_)]) => true,

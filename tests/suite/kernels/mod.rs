@@ -1,5 +1,7 @@
 //! Kernels against their own twins, at lengths on both sides of every vector's width.
 
+mod callees;
+mod distant;
 mod entries;
 mod memory;
 mod shapes;

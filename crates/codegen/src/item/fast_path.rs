@@ -84,7 +84,7 @@ impl FastPath {
     /// The body of the entry `gradient` of the function that has this signature, on plain arguments.
     pub(crate) fn gradient(&self, signature: &Signature, arguments: &[Ident], gradient: &Ident) -> Option<TokenStream> {
         // Only a twin can take over from such a kernel.
-        if self.kernel.has_assumptions {
+        if !self.kernel.fails_only_by_panic() {
             return None;
         }
         let is_alone: bool = parameters(signature).filter(|parameter| is_varied(parameter)).count() == 1;

@@ -15,7 +15,7 @@ use adjoin_frontend::opaque::types::flow_of;
 use adjoin_frontend::opaque::types::{is_numeric, is_varied, parameters, resists_conversion, table_leaves};
 use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Outcome, Surroundings, has_attribute};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Error, FnArg, ItemFn, Signature, Type, parse_quote};
@@ -26,7 +26,7 @@ pub(crate) fn mark_of(function: &ItemFn, number: u64, names: &Names) -> MarkedFu
     names.declare_generics(&function.sig.generics);
     let mut signature: Signature = function.sig.clone();
     Desugar::new(&names, BoundNames::default()).visit_signature_mut(&mut signature);
-    MarkedFunction { number, signature, source: function.to_token_stream().to_string(), unmarked_callee: None }
+    MarkedFunction { number, signature, source: String::new(), unmarked_callee: None }
 }
 
 /// The hidden type that holds the twin of a function.
@@ -51,12 +51,21 @@ pub(super) fn expand(function: ItemFn, number: u64, surroundings: &Surroundings)
     if mentions(&body, may_be_refused) {
         mark.unmarked_callee = plan_function(&names, &signature, &[], &body).ok().and_then(|plan| plan.unmarked_callee);
     }
+    let item: syn::Item = function.clone().into();
+    let source: Source = Source::around(&item);
+    mark.source = source.excerpt(&function.block, &function);
+    ask_about_distant_callees(&mut questions, &source, &function.sig.ident, &function.block);
     let mark: TokenStream = leave_mark(&function.vis, &function.sig.ident, &Mark::Function(Box::new(mark)));
     questions.visit_signature(&signature);
     questions.visit_block(&body);
     let twin: TokenStream = ask(questions, surroundings, &Job::Function(number, function.clone()));
     let function: TokenStream = plain(function.into());
     Ok(quote!(#function #mark #Unlinted const _: () = #twin;))
+}
+
+/// A kernel inlines the functions of its own module, and needs the marks of what those call.
+pub(crate) fn ask_about_distant_callees(questions: &mut Questions, source: &Source, name: &Ident, body: &Block) {
+    source.distant_callees(name, body).iter().for_each(|path| questions.visit_subject(parse_quote!(#path)));
 }
 
 /// The signature with each parameter bound to a name, and the names.
@@ -100,8 +109,12 @@ pub(crate) fn print(
     } else {
         twin::function(&names, surroundings, &function.sig, &function.block, &mark.passings())
     };
-    let (fast_path, report): (Option<FastPath>, String) =
-        FastPath::of(&Source::around(&function.clone().into()), None, &function.sig, &function.block);
+    let (fast_path, report): (Option<FastPath>, String) = FastPath::of(
+        &Source::around(&function.clone().into()).with_marks(&names),
+        None,
+        &function.sig,
+        &function.block,
+    );
     let fast_path: Option<FastPath> = fast_path.filter(|fast_path| fast_path.beats_tape() || mark.has_gradient_entry());
     fast_path
         .iter()

@@ -100,7 +100,7 @@ pub(crate) fn print(
     twin::add_mode(&mut block.generics);
     block.attrs.clear();
     let (item, mut kernels): (syn::Item, TokenStream) = (original.clone().into(), TokenStream::new());
-    let source: Source = Source::around(&item);
+    let source: Source = Source::around(&item).with_marks(&names);
     for member in &mut block.items {
         match member {
             ImplItem::Fn(method) => {

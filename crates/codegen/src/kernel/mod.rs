@@ -45,6 +45,7 @@ pub struct Compiled {
     pub has_assumptions: bool,
     /// Whether the source has operators inside.
     has_operators: bool,
+    primitives: Vec<u64>,
     /// Each loop that is not in lanes, and why not.
     refusals: Vec<(Var, Refusal)>,
 }
@@ -61,7 +62,8 @@ impl Compiled {
     fn new(kernel: Kernel) -> Result<Self, Obstacle> {
         let options: Options = switches::options().map_err(|what| obstacle(&what))?;
         let mut active: Vec<Var> = kernel.varied().map(|input| input.var).collect();
-        let Kernel { mut terms, function, mut inputs, roots, must_be_constant, has_assumptions, .. } = kernel;
+        let Kernel { mut terms, function, mut inputs, roots, must_be_constant, has_assumptions, primitives, .. } =
+            kernel;
         let boxed = box_assigned(&mut terms, function);
         let mut function: Block = Block::from_term(&mut terms, boxed);
         let mut vars: Vars = terms.vars;
@@ -92,6 +94,7 @@ impl Compiled {
             records,
             has_assumptions,
             has_operators,
+            primitives,
             refusals,
         })
     }
@@ -109,7 +112,7 @@ impl Compiled {
 
     /// Whether a run that fails means that the function panics.
     pub fn fails_only_by_panic(&self) -> bool {
-        true
+        !self.has_assumptions
     }
 
     fn is_of_parameter(&self, origin: &Origin, position: usize) -> bool {

@@ -36,7 +36,7 @@ impl Compiled {
     }
 
     fn formals(&self) -> Formals {
-        let mut formals: Formals = Formals::default();
+        let mut formals: Formals = Formals { primitives: self.primitives.clone(), ..Formals::default() };
         self.optimized.walk(&mut |statement| _ = formals.forward.insert(statement.var));
         for (input, adjoint) in self.varied_tables() {
             let is_active: String = format!("{}::ACTIVE", parameter(input));

@@ -50,7 +50,7 @@ impl Site {
         let (names, types) = (captures.iter().map(|capture| &capture.name), captures.iter().map(|capture| &capture.ty));
         let signature: Signature = parse_quote!(fn subject(#(#typed,)* #(#[adjoin(constant)] #names: #types),*) -> f64);
         (typed.len() == closure.inputs.len()).then_some(())?;
-        Self::new(&host, &signature, &parse_quote!({ #body }), captures)
+        Self::new(call, &host, &signature, &parse_quote!({ #body }), captures)
     }
 
     /// The kernel of a marked function that has no entry of its own.
@@ -68,13 +68,14 @@ impl Site {
                 *parameter.pat = parse_quote!(#name);
             }
         }
-        Self::new(&host, &signature, &parse_quote!({ #named(#(#names),*) }), Vec::new())
+        Self::new(call, &host, &signature, &parse_quote!({ #named(#(#names),*) }), Vec::new())
     }
 
-    fn new(host: &Host, signature: &Signature, body: &Block, captures: Vec<Capture>) -> Option<Self> {
+    fn new(call: &Call, host: &Host, signature: &Signature, body: &Block, captures: Vec<Capture>) -> Option<Self> {
         let function: syn::Item = host.function.clone().into();
         let kernel: Compiled =
-            Compiled::of(|| lower_function(&Source::inside(&function), None, signature, body)).ok()?;
+            Compiled::of(|| lower_function(&Source::inside(&function).with_marks(call.names), None, signature, body))
+                .ok()?;
         let first: usize = signature.inputs.len() - captures.len();
         let read = |(at, capture): (usize, Capture)| kernel.reads_parameter(first + at).then_some(capture);
         Some(Self { captures: captures.into_iter().enumerate().map(read).collect(), kernel })

@@ -9,6 +9,7 @@ use crate::item::function::{companion_definition, gradient_entry, mark_of, with_
 use crate::item::plain;
 use crate::spelling::{Runtime, Unlinted, mode_parameter, runtime_at, unique_number};
 use crate::twin::{self, Types};
+use adjoin_frontend::kernel::Source;
 use adjoin_frontend::opaque::primitive::{Rule, binds};
 use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::mentions;
@@ -32,7 +33,8 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<T
     let names: Names = surroundings.names();
     let declared: ItemFn = parse_quote!(#[primitive(#rule)] #signature {});
     let number: u64 = unique_number(&signature.ident);
-    let mark: MarkedFunction = mark_of(&declared, number, &names);
+    let source: String = Source::around(&function.clone().into()).excerpt(body, &declared);
+    let mark: MarkedFunction = MarkedFunction { source, ..mark_of(&declared, number, &names) };
     rule.check(&mark.signature)?;
 
     let mut questions: Questions = Questions::new(&names);

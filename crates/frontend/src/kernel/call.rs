@@ -3,9 +3,10 @@
 use super::method::{Member, Request, Via};
 use super::scope::Context;
 use super::shape::{Named, Shape};
-use super::source::{EntryId, PRELUDE, is_named};
+use super::source::{EntryId, PRELUDE};
 use super::value::{Access, Value};
 use super::{Lowered, Lowerer, unsupported};
+use crate::opaque::primitive::Rule;
 use std::rc::Rc;
 use syn::punctuated::Punctuated;
 use syn::{Block, Expr, FnArg, Item, ReturnType, Signature, Token};
@@ -54,9 +55,10 @@ impl Lowerer<'_> {
             return self.derivative(&operator.mac, call);
         }
         let function: Value = self.expression(&call.func)?;
-        let hints: Vec<Shape> = match &function {
-            Value::Function(function) => self.parameter_hints(function, want)?,
-            _ => Vec::new(),
+        let hints: Vec<Shape> = if let Expr::Path(named) = &*call.func {
+            self.hints_for(&named.path, &function, want)?
+        } else {
+            Vec::new()
         };
         let args: Vec<Value> = self.arguments(&call.args, &hints)?;
         self.call_for(&function, args, want)
@@ -68,6 +70,14 @@ impl Lowerer<'_> {
     }
 
     /// The types of the parameters, as far as they are known before the arguments are.
+    pub fn hints_for(&mut self, path: &syn::Path, function: &Value, want: &Shape) -> Lowered<Vec<Shape>> {
+        if let Value::Function(function) = function {
+            return self.parameter_hints(function, want);
+        }
+        let callables = self.frame.context.callables.borrow();
+        Ok(callables.iter().find(|(name, _)| path.is_ident(name)).map_or(Vec::new(), |(_, shapes)| shapes.clone()))
+    }
+
     fn parameter_hints(&mut self, function: &Function, want: &Shape) -> Lowered<Vec<Shape>> {
         Ok(match function {
             Function::Item(entry, generics) => {
@@ -160,8 +170,9 @@ impl Lowerer<'_> {
     }
 
     pub fn invoke(&mut self, callee: &Callee, args: Vec<Value>, want: &Shape) -> Lowered<Value> {
-        if callee.function().attrs.iter().any(|attribute| is_named(attribute, "primitive")) {
-            return unsupported("a call of a primitive");
+        if self.items.is_primitive(callee.entry) {
+            let Some(rule) = Rule::of(&callee.function().attrs) else { return unsupported("a call of this primitive") };
+            return self.call_primitive(callee, &rule, &args);
         }
         self.expect(&callee.result, want);
         if callee.entry.file == PRELUDE.file {
@@ -212,6 +223,7 @@ impl Lowerer<'_> {
                 }
             }
         }
+        self.note_callables(signature);
         self.function_body(result, &mut |this| this.block(body, result))
     }
 

@@ -132,6 +132,7 @@ impl Lowerer<'_> {
         if !self.members("drop", &Shape::Named(named.clone()))?.is_empty() {
             return unsupported("a type that has a destructor");
         }
+        self.guesses.has_cells |= ["Cell", "RefCell"].iter().any(|name| self.items.standard(name) == named.entry);
         let mut fields: Fields = Vec::new();
         for (field, value) in declared.iter().zip(values) {
             let value: Value = self.coerce(value, &field.shape)?;

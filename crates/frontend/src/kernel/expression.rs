@@ -279,6 +279,10 @@ impl Lowerer<'_> {
             ("collect", Shape::Sequence(_, _, element)) => {
                 self.place(&call.receiver, &wrapped(Shape::clone(element)))?
             }
+            // A constructor's arguments may be left to follow from what its method gives.
+            (_, Shape::Named(_)) if matches!(&*call.receiver, Expr::Call(made) if made.args.is_empty()) => {
+                self.place(&call.receiver, want)?
+            }
             _ => self.expression(&call.receiver)?,
         };
         let is_place: bool = is_place(&call.receiver);

@@ -143,6 +143,12 @@ impl Lowerer<'_> {
                 (target, _) => target.borrowed(*access),
             };
         }
+        // What `collect` made without a hint.
+        if let (Shape::Pointer(access @ (Access::Boxed | Access::Counted), _), Value::Sequence(_)) =
+            (written.found(), &value)
+        {
+            value = value.borrowed(*access);
+        }
         self.ascribe(&value, written).map(|()| value)
     }
 }

@@ -14,6 +14,7 @@ mod derivative;
 mod emit;
 mod expression;
 mod flow;
+mod foresight;
 mod formula;
 mod inference;
 mod input;
@@ -25,6 +26,7 @@ mod operator;
 mod path;
 mod pattern;
 mod place;
+mod primitive;
 mod recursion;
 mod scope;
 mod shape;
@@ -66,6 +68,8 @@ pub struct Kernel {
     pub must_be_constant: Vec<Var>,
     /// Whether it may fail where the function does not panic, in which case the twin has to take over.
     pub has_assumptions: bool,
+    /// For each [`Op::Opaque`](adjoin_ir::Op::Opaque), the number in the mark of the primitive that it calls.
+    pub primitives: Vec<u64>,
 }
 
 impl Kernel {
@@ -128,6 +132,8 @@ struct Guesses {
     has_closure_state: bool,
     /// Some iterator may have no end, so none can be run ahead of its consumer.
     has_endless_iterator: bool,
+    /// Some struct may hold a cell, which a copy of it would share.
+    has_cells: bool,
     has_assumptions: bool,
     has_unknown_text: bool,
     has_compared_text: bool,
@@ -139,6 +145,10 @@ struct Lowerer<'a> {
     /// Only a formula may recurse.
     recursion: Option<recursion::Recursion>,
     items: &'a Items,
+    names: Option<&'a crate::opaque::Names>,
+    primitives: Vec<u64>,
+    /// Whether the formula of a primitive is being lowered.
+    is_in_slope: bool,
     /// The module in which the kernel is printed.
     home: ModuleId,
     emit: Emitter,
@@ -184,14 +194,19 @@ pub fn lower_function(
         return Err(Obstacle { what: "a result that is not one `f64`".to_owned(), line: 0 });
     }
     let (items, home): (&Items, ModuleId) = source.locate(&signature.ident, body);
-    let mut lowerer: Lowerer = Lowerer::new(items, Context::of(home));
+    let start = |may_call_ahead: bool| Lowerer {
+        names: source.names(),
+        may_call_ahead,
+        ..Lowerer::new(items, Context::of(home))
+    };
+    let mut lowerer: Lowerer = start(true);
     let mut result: Lowered<Scalar> = lowerer.kernel(owner, signature, body);
     // A twin that takes over would make the calls again.
     if result.is_ok()
         && lowerer.guesses.has_assumptions
         && lowerer.roots.iter().any(|root| matches!(root, Root::Call(..)))
     {
-        lowerer = Lowerer { may_call_ahead: false, ..Lowerer::new(items, Context::of(home)) };
+        lowerer = start(false);
         result = lowerer.kernel(owner, signature, body);
     }
     match result {
@@ -208,6 +223,9 @@ impl<'a> Lowerer<'a> {
             functions: Vec::new(),
             recursion: None,
             items,
+            names: None,
+            primitives: Vec::new(),
+            is_in_slope: false,
             home: context.module,
             emit: Emitter::new(),
             frame: Frame::new(Rc::new(context)),
@@ -267,6 +285,9 @@ impl<'a> Lowerer<'a> {
         if self.guesses.has_skipped_types && self.emit.needs_default_width() {
             return unsupported("a shift of an integer whose type is not written");
         }
+        if self.operators > 0 && !self.primitives.is_empty() {
+            return unsupported("a primitive together with an operator");
+        }
         if self.guesses.has_unknown_text && self.guesses.has_compared_text {
             return unsupported("a comparison of text that is not a literal");
         }
@@ -305,6 +326,7 @@ impl<'a> Lowerer<'a> {
             roots: self.roots,
             constant_parts: self.constant_parts,
             must_be_constant: self.constants,
+            primitives: self.primitives,
             has_assumptions: self.guesses.has_assumptions,
         }
     }

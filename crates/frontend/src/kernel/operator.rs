@@ -99,12 +99,22 @@ impl Lowerer<'_> {
     pub fn binary(&mut self, syntax: &syn::ExprBinary) -> Lowered<Value> {
         match Arithmetic::of(&syntax.op) {
             Some((operator, false)) => {
-                let (left, right): (Value, Value) = (self.value(&syntax.left)?, self.value(&syntax.right)?);
+                let left: Value = self.value(&syntax.left)?;
+                let right: Value = self.right_operand(operator, &left, &syntax.right)?;
                 self.arithmetic(operator, left, right)
             }
             Some((operator, true)) => self.compound(operator, syntax).map(|()| Value::UNIT),
             None => self.logic(syntax).map(Value::from),
         }
+    }
+
+    /// If only one `impl` can be meant, a call on the right is told what type to make.
+    fn right_operand(&mut self, operator: Arithmetic, left: &Value, right: &syn::Expr) -> Lowered<Value> {
+        if is_scalar(left) || !matches!(right, syn::Expr::Call(_) | syn::Expr::MethodCall(_)) {
+            return self.value(right);
+        }
+        let only = self.only_method(&left.shape(), Request::of_trait(operator.method))?;
+        self.wanted(right, only.as_ref().and_then(|only| only.parameters.get(1)).unwrap_or(&Shape::Inferred))
     }
 
     fn compound(&mut self, operator: Arithmetic, syntax: &syn::ExprBinary) -> Lowered<()> {

@@ -49,14 +49,19 @@ impl Lowerer<'_> {
             }
             (None, _) => {}
         }
-        let (entry, members): (EntryId, Vec<String>) =
-            match self.items.resolve(self.frame.context.module, &names, Namespace::Values) {
-                Resolved::Entry(entry, members) => (entry, members),
-                Resolved::Outside(path) => return self.outside_value(path, segments, want),
-                Resolved::Hidden => {
-                    return unsupported(format!("`{}`, whose definition is out of sight", names.join("::")));
-                }
-            };
+        let resolved: Resolved = self.items.resolve(self.frame.context.module, &names, Namespace::Values);
+        if !matches!(resolved, Resolved::Entry(entry, _) if !self.items.is_primitive(entry))
+            && let Some(entry) = self.marked_function(segments)
+        {
+            return Ok(function(Function::Item(entry, self.arguments_of(last))));
+        }
+        let (entry, members): (EntryId, Vec<String>) = match resolved {
+            Resolved::Entry(entry, members) => (entry, members),
+            Resolved::Outside(path) => return self.outside_value(path, segments, want),
+            Resolved::Hidden => {
+                return unsupported(format!("`{}`, whose definition is out of sight", names.join("::")));
+            }
+        };
         match (self.items.item(entry).as_deref(), members.as_slice()) {
             (Some(Item::Fn(_)), []) => Ok(function(Function::Item(entry, self.arguments_of(last)))),
             (Some(Item::Const(constant)), []) => self.constant(entry, &constant.ty, &constant.expr, true),
@@ -73,6 +78,13 @@ impl Lowerer<'_> {
             }
             _ => unsupported(format!("`{}`, whose definition is out of sight", names.join("::"))),
         }
+    }
+
+    /// rustc has answered for paths as they are written in the kernel's own module.
+    fn marked_function(&self, segments: &[&PathSegment]) -> Option<EntryId> {
+        let names = self.names.filter(|_| self.items.is_within(self.frame.context.module, self.home))?;
+        self.items
+            .marked(names, &syn::Path { leading_colon: None, segments: segments.iter().copied().cloned().collect() })
     }
 
     /// How a method that is called here is looked up.

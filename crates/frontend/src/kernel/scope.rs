@@ -5,6 +5,7 @@ use super::source::ModuleId;
 use super::value::Value;
 use super::{Lowered, Lowerer};
 use proc_macro2::{TokenStream, TokenTree};
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use syn::GenericParam;
@@ -18,11 +19,19 @@ pub struct Context {
     pub generics: Vec<(String, Shape)>,
     /// Whether some value's type is known only by its traits.
     pub is_generic: bool,
+    /// The parameters that can be called, each with the types that it takes.
+    pub callables: RefCell<Vec<(String, Vec<Shape>)>>,
 }
 
 impl Context {
     pub fn of(module: ModuleId) -> Self {
-        Self { module, self_shape: Shape::Foreign, generics: Vec::new(), is_generic: false }
+        Self {
+            module,
+            self_shape: Shape::Foreign,
+            generics: Vec::new(),
+            is_generic: false,
+            callables: RefCell::default(),
+        }
     }
 
     /// Adds parameters. Those past the `given` ones are left to inference.

@@ -31,9 +31,10 @@ impl Lowerer<'_> {
                 {
                     return unsupported("a value that is thrown away: put a leading `if` or `match` in parentheses");
                 }
-                let want: &Shape = if at + 1 == block.stmts.len() { want } else { &Shape::Inferred };
+                let (rest, whole): (&[Stmt], &Shape) = (&block.stmts[at + 1..], want);
+                let want: &Shape = if rest.is_empty() { want } else { &Shape::Inferred };
                 result = match statement {
-                    Stmt::Local(local) => this.local(local).map(|()| Value::UNIT)?,
+                    Stmt::Local(local) => this.local(local, rest, whole).map(|()| Value::UNIT)?,
                     Stmt::Expr(syntax, None) => this.wanted(syntax, want)?,
                     Stmt::Expr(syntax, Some(_)) => this.expression(syntax).map(|_| Value::UNIT)?,
                     Stmt::Macro(call) if call.semi_token.is_none() => this.macro_call(&call.mac, want)?,
@@ -52,9 +53,9 @@ impl Lowerer<'_> {
         self.items.values_of(module).into_iter().for_each(|name| self.frame.define(name, None));
     }
 
-    fn local(&mut self, local: &syn::Local) -> Lowered<()> {
+    fn local(&mut self, local: &syn::Local, rest: &[Stmt], result: &Shape) -> Lowered<()> {
         if let Some(rewritten) = crate::checkpoint::local_for_kernel(local) {
-            return self.local(&rewritten);
+            return self.local(&rewritten, rest, result);
         }
         self.note_line(local.let_token.span);
         let (pattern, shape): (&Pat, Shape) = match &local.pat {
@@ -62,9 +63,11 @@ impl Lowerer<'_> {
             pattern => (pattern, Shape::Inferred),
         };
         let Some(init) = &local.init else { return self.declare(pattern, &shape) };
+        let hint: Shape =
+            if let Shape::Inferred = shape { self.foresee(pattern, &init.expr, rest, result) } else { shape.clone() };
         let mut place: Value = match pattern {
-            Pat::Ident(syn::PatIdent { by_ref: None, .. }) => self.lower(&init.expr, &shape, Usage::Read)?,
-            _ => self.place(&init.expr, &shape)?,
+            Pat::Ident(syn::PatIdent { by_ref: None, .. }) => self.lower(&init.expr, &hint, Usage::Read)?,
+            _ => self.place(&init.expr, &hint)?,
         };
         if matches!(shape, Shape::Pointer(..)) {
             place = self.load(place)?;

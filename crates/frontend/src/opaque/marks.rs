@@ -37,7 +37,7 @@ pub struct MarkedFunction {
     pub number: u64,
     /// The signature, with the aliases that its attribute could see spelled out.
     pub signature: Signature,
-    /// The text of the item, for kernels in other files to inline.
+    /// The text of the item and of what it needs, for kernels in other files to inline.
     pub source: String,
     /// An unmarked function that is sure to be refused if an operator is applied to this one.
     pub unmarked_callee: Option<Ident>,

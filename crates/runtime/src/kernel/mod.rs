@@ -21,7 +21,7 @@ mod stride;
 mod table;
 mod transpose;
 
-pub use crate::{Element, Lanes, Mask, Real, Scalar};
+pub use crate::{Active, Element, Lanes, Mask, Real, Scalar, bridge};
 pub use batch::{Batch, Batches};
 pub use extents::{Extents, Layout, Room};
 pub use gate::{inlined_if_forward, is_allowed, is_forward, suits, suspended};

@@ -151,7 +151,7 @@ impl Printer<'_> {
         match statement.op {
             Op::Copy | Op::Get => self.many(args[0]),
             Op::Load => self.load(statement),
-            Op::Length | Op::Position => self.gather(kind, &self.scalar(statement)),
+            Op::Length | Op::Position | Op::Opaque(_) => self.gather(kind, &self.scalar(statement)),
             Op::Select if !self.differs(args[0]) => {
                 format!("if {} {{ {} }} else {{ {} }}", self.one(args[0]), self.many(args[1]), self.many(args[2]))
             }

@@ -39,6 +39,8 @@ pub struct Printed {
 /// What the records alone do not say about the variables.
 #[derive(Default)]
 pub struct Formals {
+    /// The number in the mark of each primitive that it calls.
+    pub primitives: Vec<u64>,
     /// The variables of the function itself, as against those that only its derivative needs.
     pub forward: BTreeSet<Var>,
     /// For each adjoint of a table, the constant that tells whether it is there.

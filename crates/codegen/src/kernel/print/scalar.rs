@@ -40,6 +40,9 @@ impl Printer<'_> {
     /// The value of a statement that has no effect.
     pub fn scalar(&self, statement: &Statement) -> String {
         let args: &[Atom] = &statement.args;
+        if let Op::Opaque(at) = statement.op {
+            return self.primitive(self.formals.primitives[at as usize], args);
+        }
         let first: String = self.one(args[0]);
         let is_float: bool = self.kind(args[0]) == Kind::Float;
         match statement.op {
@@ -57,6 +60,16 @@ impl Printer<'_> {
             Op::Select => format!("if {first} {{ {} }} else {{ {} }}", self.one(args[1]), self.one(args[2])),
             _ => self.on_floats(statement, Self::one),
         }
+    }
+
+    /// A call of the twin of a user's primitive, which for plain floats is the primitive itself.
+    fn primitive(&self, number: u64, args: &[Atom]) -> String {
+        let argument = |&arg: &Atom| match self.kind(arg) {
+            Kind::Float => format!("Active::from_scalar({}), ", self.one(arg)),
+            _ => format!("{}, ", self.one(arg)),
+        };
+        let arguments: String = args.iter().map(argument).collect();
+        format!("<bridge::Id<{number}> as bridge::Names<_>>::Companion::twin::<S>({arguments}).scalar()")
     }
 
     /// An operation that reads the same on a scalar and on a vector. `print` prints an operand.
@@ -84,6 +97,7 @@ impl Printer<'_> {
             Op::Compare(Comparison::Less) => method("less"),
             Op::Compare(Comparison::LessEqual) => method("less_equal"),
             Op::Compare(Comparison::Equal) => method("equal"),
+            Op::Chain => print(self, args[0]),
             Op::Stop => format!("stop({})", print(self, args[0])),
             other => unreachable!("{other:?} is gone once closures are records"),
         }

@@ -21,6 +21,11 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Whether no part of any value has a `clone` that does more.
+    pub fn clones_by_copying(&self) -> bool {
+        !self.items.has_own("clone") && !self.guesses.has_cells
+    }
+
     pub fn clone_of(&mut self, place: Value) -> Lowered<Value> {
         if let Shape::Named(named) = place.shape().found() {
             let borrowed: [Value; 1] = [place.clone().borrowed(Access::Shared)];
@@ -37,7 +42,7 @@ impl Lowerer<'_> {
             Value::Iteration(_) if this.guesses.has_closure_state => {
                 unsupported("a copy of an iterator that has state")
             }
-            _ if !this.items.has_own("clone") => this.copy(place),
+            _ if this.clones_by_copying() => this.copy(place),
             Value::Record(name, fields) => Ok(Value::Record(name, this.map_fields(fields, Self::clone_of)?)),
             Value::Choice(choice) => this.map_variants(&choice, &mut Self::clone_of),
             Value::Sequence(sequence) => this.clone_elements(&sequence, sequence.container),
@@ -49,7 +54,7 @@ impl Lowerer<'_> {
     }
 
     pub fn clone_elements(&mut self, sequence: &Sequence, container: Container) -> Lowered<Value> {
-        if !self.items.has_own("clone") {
+        if self.clones_by_copying() {
             return self.duplicate(sequence, container).map(Value::Sequence);
         }
         let len: Scalar = self.len(sequence);

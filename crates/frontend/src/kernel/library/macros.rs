@@ -3,7 +3,7 @@
 use super::super::emit::Scalar;
 use super::super::shape::Shape;
 use super::super::value::{Container, Value};
-use super::super::{Lowered, Lowerer, unsupported};
+use super::super::{Lowered, Lowerer, Stop, unsupported};
 use adjoin_ir::Op;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -28,6 +28,13 @@ impl Lowerer<'_> {
             crate::checkpoint::REQUEST => {
                 self.emit.effect(adjoin_ir::Op::Checkpoint, &[]);
                 return Ok(Value::UNIT);
+            }
+            // Only the twin can print. A branch that does is most often one that reports a fault.
+            "print" | "println" | "eprint" | "eprintln"
+                if self.emit.depth() > self.loops.last().map_or(0, |around| around.depth + 1) && !self.is_formula() =>
+            {
+                self.assume_that(Scalar::bool(false));
+                return Err(Stop::Diverged);
             }
             "vec" => {
                 return match syn::parse2::<Expr>(quote!([#tokens])) {

@@ -128,7 +128,7 @@ impl Lowerer<'_> {
         match (request.name, args.as_slice()) {
             ("copy_from_slice" | "clone_from_slice", [source]) if can_change => {
                 let source: Sequence = self.sequence(source)?;
-                let source: Sequence = if self.items.has_own("clone") && request.name == "clone_from_slice" {
+                let source: Sequence = if !self.clones_by_copying() && request.name == "clone_from_slice" {
                     self.clone_elements(&source, Container::Vec).and_then(|clones| self.sequence(&clones))?
                 } else {
                     source

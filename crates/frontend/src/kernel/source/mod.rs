@@ -5,6 +5,7 @@
 //! item is all there is. Either way only speed depends on this, since the twin takes what a kernel cannot.
 
 mod attributes;
+mod excerpt;
 mod homes;
 mod index;
 mod resolve;
@@ -14,9 +15,10 @@ pub use index::{EntryId, ModuleId, Namespace};
 pub use resolve::{Resolved, is_standard};
 
 use super::scope::mentioned;
+use crate::opaque::{Mark, MarkedFunction, Names};
 use index::{Entry, Index, Module};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -34,6 +36,8 @@ pub struct Source<'a> {
     marked: &'a Item,
     /// Whether what is lowered stands inside that item, which is a function.
     is_inside: bool,
+    /// What rustc has answered about the paths in it.
+    names: Option<&'a Names>,
     file: OnceCell<Option<Items>>,
     alone: OnceCell<Items>,
 }
@@ -41,12 +45,33 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// The surroundings of the item that an attribute was put on. Nothing is read until a kernel needs it.
     pub fn around(marked: &'a Item) -> Self {
-        Self { marked, is_inside: false, file: OnceCell::new(), alone: OnceCell::new() }
+        Self { marked, is_inside: false, names: None, file: OnceCell::new(), alone: OnceCell::new() }
     }
 
     /// The surroundings of an operator's subject in the plain function `host`.
     pub fn inside(host: &'a Item) -> Self {
         Self { is_inside: true, ..Self::around(host) }
+    }
+
+    /// Lets kernels inline the marked functions of other files that these names know of.
+    pub fn with_marks(self, names: &'a Names) -> Self {
+        Self { names: Some(names), ..self }
+    }
+
+    pub(super) fn names(&self) -> Option<&'a Names> {
+        self.names
+    }
+
+    /// What the mark of a function carries for kernels in other files. `declared` is the function as they are to see it.
+    pub fn excerpt(&self, body: &Block, declared: &syn::ItemFn) -> String {
+        let (items, home): (&Items, ModuleId) = self.locate(&declared.sig.ident, body);
+        items.excerpt(home, &declared.sig.ident.to_string(), &quote!(#[differentiable] #declared).to_string())
+    }
+
+    /// The paths whose marks a kernel of this function needs, since functions that it inlines call them.
+    pub fn distant_callees(&self, name: &Ident, body: &Block) -> Vec<syn::Path> {
+        let (items, home): (&Items, ModuleId) = self.locate(name, body);
+        items.distant_callees(home, &body.to_token_stream().to_string())
     }
 
     /// The items that a function can see, and its module among them.
@@ -95,12 +120,20 @@ pub struct Items {
     crate_root: Option<ModuleId>,
     blocks: RefCell<HashMap<(ModuleId, String), ModuleId>>,
     parsed: RefCell<HashMap<EntryId, Option<Rc<Item>>>>,
+    /// The functions that have come in marks, by their numbers.
+    adopted: RefCell<HashMap<u64, Option<EntryId>>>,
 }
 
 impl Items {
     fn new(index: Arc<Index>) -> Self {
         let files: RefCell<Vec<Arc<Index>>> = RefCell::new(vec![PRELUDE_INDEX.clone(), index]);
-        Self { files, crate_root: None, blocks: RefCell::default(), parsed: RefCell::default() }
+        Self {
+            files,
+            crate_root: None,
+            blocks: RefCell::default(),
+            parsed: RefCell::default(),
+            adopted: RefCell::default(),
+        }
     }
 
     /// One empty module.
@@ -119,6 +152,27 @@ impl Items {
         let root = Module { parent: Some(around), is_block: true, is_marked, ..Module::default() };
         let key: (ModuleId, String) = (around, quote!(#is_marked #(#items)*).to_string());
         *self.blocks.borrow_mut().entry(key).or_insert_with(|| self.add_file(root, items))
+    }
+
+    /// The function that a path names, from its mark.
+    pub fn marked(&self, names: &Names, path: &syn::Path) -> Option<EntryId> {
+        let Mark::Function(function) = names.mark(path)? else { return None };
+        let MarkedFunction { number, source, .. } = &**function;
+        *self.adopted.borrow_mut().entry(*number).or_insert_with(|| self.adopt(source))
+    }
+
+    /// The number that names the twin of a function that has come in a mark.
+    pub fn number_of(&self, entry: EntryId) -> Option<u64> {
+        self.adopted.borrow().iter().find(|(_, adopted)| **adopted == Some(entry)).map(|(number, _)| *number)
+    }
+
+    pub fn is_primitive(&self, entry: EntryId) -> bool {
+        matches!(self.item(entry).as_deref(), Some(Item::Fn(function)) if function.attrs.iter().any(|attribute| is_named(attribute, "primitive")))
+    }
+
+    /// Whether this is the module itself, or a block in it.
+    pub fn is_within(&self, scope: ModuleId, module: ModuleId) -> bool {
+        self.ancestors(scope).find(|&around| !self.module(around, |around| around.is_block)) == Some(module)
     }
 
     /// The values that a module defines or imports by name.

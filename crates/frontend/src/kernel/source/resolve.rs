@@ -129,7 +129,7 @@ impl Items {
     }
 
     /// The module and those around it, innermost first.
-    fn ancestors(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
+    pub(super) fn ancestors(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
         std::iter::successors(Some(module), |&module| self.module(module, |module| module.parent))
     }
 

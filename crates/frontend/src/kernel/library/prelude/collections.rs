@@ -1,4 +1,4 @@
-// `VecDeque` and `BinaryHeap`.
+// `VecDeque`, `BinaryHeap` and cells.
 
 /// The items are those of `room` from `head` on. It has the methods of a slice, through `Deref`.
 #[derive(Clone, Default)]
@@ -46,6 +46,26 @@ impl<T> VecDeque<T> {
     }
     fn extend(&mut self, items: _) {
         self.room.extend(items)
+    }
+    fn as_vec(&mut self) -> &mut Vec<T> {
+        self.room.rotate_left(self.head);
+        self.room.truncate(self.room.len() - std::mem::take(&mut self.head));
+        &mut self.room
+    }
+    fn retain(&mut self, keeps: _) {
+        self.as_vec().retain(keeps)
+    }
+    fn retain_mut(&mut self, keeps: _) {
+        self.as_vec().retain_mut(keeps)
+    }
+    fn resize(&mut self, len: usize, value: T) {
+        self.room.resize(self.head + len, value)
+    }
+    fn insert(&mut self, at: usize, item: T) {
+        self.room.insert(self.head + at, item)
+    }
+    fn drain(&mut self, range: _) -> _ {
+        self.as_vec().drain(range)
     }
     fn push_back(&mut self, item: T) {
         self.room.push(item)
@@ -119,6 +139,22 @@ impl<T> BinaryHeap<T> {
     fn is_empty(&self) -> bool {
         self.tree.is_empty()
     }
+    fn from(items: _) -> Self {
+        let mut tree: Vec<T> = Vec::from(items);
+        for start in (0..tree.len() / 2).rev() {
+            let mut at: usize = start;
+            while 2 * at + 1 < tree.len() {
+                let left: usize = 2 * at + 1;
+                let child: usize = left + (left + 1 < tree.len() && tree[left] <= tree[left + 1]) as usize;
+                if tree[at] >= tree[child] {
+                    break;
+                }
+                tree.swap(at, child);
+                at = child;
+            }
+        }
+        Self { tree }
+    }
     fn peek(&self) -> Option<&T> {
         self.tree.first()
     }
@@ -144,5 +180,62 @@ impl<T> BinaryHeap<T> {
             self.tree.swap(at, (at - 1) / 2);
             at = (at - 1) / 2;
         }
+    }
+}
+
+// A cell points to a variable, which it can then assign to through a shared reference.
+
+struct Cell<T>(&mut T);
+
+impl<T> Cell<T> {
+    fn new(mut value: T) -> Self {
+        Self(&mut value)
+    }
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+    fn clone(&self) -> Self {
+        Self::new(self.get())
+    }
+    fn get(&self) -> T {
+        intrinsic::read(&*self.0)
+    }
+    fn set(&self, value: T) {
+        *self.0 = value
+    }
+    fn replace(&self, value: T) -> T {
+        std::mem::replace(self.0, value)
+    }
+    fn take(&self) -> T {
+        std::mem::take(self.0)
+    }
+    fn into_inner(self) -> T {
+        *self.0
+    }
+}
+
+struct RefCell<T>(&mut T);
+
+impl<T> RefCell<T> {
+    fn new(mut value: T) -> Self {
+        Self(&mut value)
+    }
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+    fn clone(&self) -> Self {
+        Self::new(Clone::clone(&*self.0))
+    }
+    fn borrow(&self) -> &T {
+        &*self.0
+    }
+    fn borrow_mut(&self) -> &mut T {
+        self.0
+    }
+    fn replace(&self, value: T) -> T {
+        std::mem::replace(self.0, value)
+    }
+    fn into_inner(self) -> T {
+        *self.0
     }
 }

@@ -240,3 +240,15 @@ impl<K, V> IntoIterator for &BTreeMap<K, V> {
         self.iter()
     }
 }
+
+impl<K> IntoIterator for &HashSet<K> {
+    fn into_iter(self) -> _ {
+        self.iter()
+    }
+}
+
+impl<K> IntoIterator for HashSet<K> {
+    fn into_iter(self) -> _ {
+        self.map.into_iter().map(|(key, ())| key)
+    }
+}

@@ -134,9 +134,10 @@ trait Slice {
     /// In a long slice, only the twin can put tied elements where std does.
     fn sort_unstable_by(&mut self, order: _) {
         self.sort_by(&order);
-        intrinsic::assume(intrinsic::is_scalar(self)
+        intrinsic::assume(
+            intrinsic::is_scalar(self)
                 || self.len() <= 20
-                || self.is_sorted_by(|left, right| order(left, right).is_lt())
+                || self.is_sorted_by(|left, right| order(left, right).is_lt()),
         );
     }
     fn sort(&mut self) {
