@@ -72,3 +72,46 @@ fn scaled(x: &[f64]) -> f64 {
 fn a_private_field_is_not_read_in_place() {
     assert_eq!(value_and_grad!(scaled)(&[2.0]), (3.0, vec![3.0]));
 }
+
+#[derive(Clone, Copy)]
+enum Arm {
+    Placebo,
+    Low,
+    High,
+}
+
+fn trial() -> Vec<(Arm, Option<f64>)> {
+    "p 1|l -|h 3|l 2".split('|').map(patient).collect()
+}
+
+fn patient(line: &str) -> (Arm, Option<f64>) {
+    ([Arm::Placebo, Arm::Low, Arm::High]["plh".find(&line[..1]).unwrap()], line[2..].parse().ok())
+}
+
+#[differentiable]
+fn misfit(effects: &[f64]) -> f64 {
+    let rows = trial();
+    rows.iter().filter_map(|&(arm, outcome)| Some((effects[arm as usize] - outcome?).powi(2))).sum()
+}
+
+#[test]
+fn labels_and_missing_values_are_read_in_place() {
+    assert!(!report!(misfit).contains("not a kernel"), "{}", report!(misfit));
+    assert_eq!(value_and_grad!(misfit)(&[0.0; 3]), (14.0, vec![-2.0, -4.0, -6.0]));
+}
+
+fn feature(time: f64) -> f64 {
+    time * time
+}
+
+#[differentiable]
+fn projection(weights: &[f64], times: &[f64]) -> f64 {
+    weights.iter().zip(times).map(|(weight, &time)| weight * weight * feature(time)).sum()
+}
+
+#[test]
+fn a_parameter_that_plain_code_reads_is_taken_to_be_constant() {
+    let times = vec![1.0, 2.0];
+    assert!(!report!(projection).contains("not a kernel"), "{}", report!(projection));
+    assert_eq!(value_and_grad!(|weights: &[f64]| projection(weights, &times))(&[1.0, 1.0]), (5.0, vec![2.0, 8.0]));
+}

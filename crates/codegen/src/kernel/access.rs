@@ -51,6 +51,9 @@ pub fn follow<'a>(start: TokenStream, steps: impl IntoIterator<Item = &'a Step>)
         Step::Field(member) => quote!(#place.#member),
         Step::Deref => quote!((*#place)),
         Step::At(index) => quote!(#place[#index]),
+        Step::Tag => quote!((#place as ::core::primitive::usize)),
+        Step::Presence => quote!(::core::option::Option::is_some(&#place)),
+        Step::Payload => quote!(::core::option::Option::unwrap_or_default(#place)),
         Step::Index(_) => {
             let index: Option<Ident> = levels.next();
             quote!(#place[#index])

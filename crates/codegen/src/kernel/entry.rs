@@ -117,6 +117,9 @@ impl Compiled {
         gradients: &[TokenStream],
         part: Option<TokenStream>,
     ) -> Option<TokenStream> {
+        if self.is_partial {
+            return None;
+        }
         let (runtime, adjoint, scalars, value) = (caller.runtime, local("adjoint"), local("scalars"), local("value"));
         let (mut rooms, mut writes): (Vec<TokenStream>, Vec<TokenStream>) = (Vec::new(), Vec::new());
         let mut scalar_positions = 0_usize..;

@@ -42,9 +42,11 @@ pub struct Compiled {
     /// Both sweeps, in record form.
     records: Block,
     /// Whether it may fail where the function does not panic.
-    pub has_assumptions: bool,
+    has_assumptions: bool,
     /// Whether the source has operators inside.
     has_operators: bool,
+    /// Whether it lacks the derivative by some float that is not marked constant.
+    is_partial: bool,
     primitives: Vec<u64>,
     /// Each loop that is not in lanes, and why not.
     refusals: Vec<(Var, Refusal)>,
@@ -67,9 +69,17 @@ impl Compiled {
         let boxed = box_assigned(&mut terms, function);
         let mut function: Block = Block::from_term(&mut terms, boxed);
         let mut vars: Vars = terms.vars;
-        let activity: Activity = Activity::of(&function, &active, &vars);
-        if must_be_constant.iter().any(|&var| activity.contains(var)) {
-            return Err(obstacle("a differentiated value where a constant is wanted"));
+        let reaches_plain_code = |inputs: &[Var]| {
+            let activity: Activity = Activity::of(&function, inputs, &vars);
+            must_be_constant.iter().any(|&var| activity.contains(var))
+        };
+        // What plain code reads is taken to be constant, which the entry from a twin then checks.
+        let is_partial: bool = reaches_plain_code(&active);
+        if is_partial {
+            active.retain(|&input| !reaches_plain_code(&[input]));
+            if active.is_empty() {
+                return Err(obstacle("a differentiated value where a constant is wanted"));
+            }
         }
 
         let has_operators: bool = function.any(&|statement| matches!(statement.op, Op::Inner(..)));
@@ -94,6 +104,7 @@ impl Compiled {
             records,
             has_assumptions,
             has_operators,
+            is_partial,
             primitives,
             refusals,
         })
@@ -135,7 +146,7 @@ impl Compiled {
         self.adjoints.iter().any(|(input, _)| self.is_of_parameter(&input.origin, position))
     }
 
-    /// The floats among the parameters that have no adjoint, because they are marked constant.
+    /// The floats among the parameters that have no adjoint, because they are marked constant or plain code reads them.
     fn constant_floats(&self) -> impl Iterator<Item = &Input> {
         self.inputs.iter().filter(|input| {
             self.kind(input) == Kind::Float

@@ -3,9 +3,9 @@
 use super::emit::{Holder, Scalar, Sort};
 use super::shape::{Named, Shape};
 use super::source::PRELUDE;
-use super::value::{Access, Owner, Sequence, Storage, Table, Value};
+use super::value::{Access, Choice, Owner, Sequence, Storage, Table, Value};
 use super::{Lowered, Lowerer};
-use adjoin_ir::{Op, Type, Var};
+use adjoin_ir::{Comparison, Op, Type, Var};
 use proc_macro2::TokenStream;
 use std::rc::Rc;
 use syn::Member;
@@ -46,6 +46,12 @@ pub enum Step {
     At(usize),
     /// `*`
     Deref,
+    /// `as usize`, on an enum without fields.
+    Tag,
+    /// `.is_some()`
+    Presence,
+    /// `.unwrap_or_default()`
+    Payload,
 }
 
 /// The way from a root to some part of it, with the indices left open.
@@ -132,6 +138,26 @@ impl Lowerer<'_> {
                 Value::Record(None, fields.iter().map(field).collect::<Lowered<_>>()?)
             }
             text if self.is_standard_type(text, "String") => self.unknown_text(),
+            Shape::Named(named) if self.is_numbered(named, self.is_parameter(&origin)) => {
+                let definition = self.definition(named)?;
+                let number: Value = self.outside(origin.then(Step::Tag), indices, &Shape::Scalar(Sort::INDEX))?;
+                let mut tag: Scalar = self.as_scalar(&number)?;
+                if definition.tag(0).sort == Sort::Bool {
+                    tag = self.emit.compare(Comparison::Less, Scalar::index(0), tag);
+                }
+                let payloads: Vec<Option<Value>> = vec![Some(Value::UNIT); definition.variants.len()];
+                Value::Choice(Rc::new(Choice { named: named.clone(), tag: tag.into(), payloads }))
+            }
+            // The gradient of a float that may be absent has no place to be written to.
+            option
+                if let Some(payload) = self.optional_scalar(option)
+                    && (!payload.is_float() || self.is_constant_part(&origin)) =>
+            {
+                let present: Value = self.outside(origin.then(Step::Presence), indices, &Shape::Scalar(Sort::Bool))?;
+                let (present, payload): (Scalar, Value) =
+                    (self.as_scalar(&present)?, self.outside(origin.then(Step::Payload), indices, &payload)?);
+                self.load(payload).map(|payload| self.optional(present, payload))?
+            }
             Shape::Named(named) if self.is_plain_struct(named) => {
                 let mut fields: Vec<(Member, Value)> = Vec::new();
                 for field in &self.definition(named)?.variants[0].fields {
@@ -161,6 +187,35 @@ impl Lowerer<'_> {
         })
     }
 
+    fn is_parameter(&self, origin: &Origin) -> bool {
+        matches!(self.roots[origin.root], Root::Parameter(_))
+    }
+
+    fn is_constant_part(&self, origin: &Origin) -> bool {
+        !self.is_parameter(origin) || self.constant_parts.iter().any(|part| part.contains(origin))
+    }
+
+    /// The `T` of an `Option<T>` that holds one scalar.
+    fn optional_scalar(&self, shape: &Shape) -> Option<Shape> {
+        let Shape::Named(named) = shape.found() else { return None };
+        named
+            .arguments
+            .first()
+            .filter(|payload| self.is_standard_type(shape, "Option") && matches!(payload.found(), Shape::Scalar(_)))
+            .cloned()
+    }
+
+    /// Whether it is an enum whose variants a cast numbers from 0. That may not hold for its twin, if it has one.
+    fn is_numbered(&mut self, named: &Named, may_be_twin: bool) -> bool {
+        let (Ok(definition), Some(item)) = (self.definition(named), self.items.item(named.entry)) else { return false };
+        let syn::Item::Enum(written) = &*item else { return false };
+        let has_twin =
+            || definition.derives("Differentiable") || self.items.has_marked_impl(named.entry, &written.ident);
+        definition.derives("Copy")
+            && definition.variants.iter().all(|variant| variant.is_unit && variant.discriminant.is_none())
+            && !(may_be_twin && has_twin())
+    }
+
     /// Whether it is a struct whose fields are those of its definition here, which is not so for most of the prelude.
     fn is_plain_struct(&mut self, named: &Named) -> bool {
         (named.entry.file != PRELUDE.file || named.entry == self.items.standard("Range"))
@@ -172,6 +227,7 @@ impl Lowerer<'_> {
         let all = |this: &mut Self| {
             Ok(match shape.found() {
                 Shape::Scalar(_) => true,
+                Shape::Named(named) if this.is_numbered(named, false) || this.optional_scalar(shape).is_some() => true,
                 Shape::Record(fields) => fields.iter().all(|(_, field)| this.is_readable(field)),
                 Shape::Pointer(_, inner) | Shape::Sequence(_, _, inner) => this.is_readable(inner),
                 Shape::Named(named) if this.is_plain_struct(named) => this.definition(named)?.variants[0]

@@ -1,6 +1,7 @@
 //! Functions of twelve floats that use enums, traits, generics and pointers.
 #![allow(clippy::all)]
 
+use std::cell::{Cell, RefCell};
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Deref, DerefMut, Index, IndexMut, Mul};
 use std::rc::Rc;
@@ -338,6 +339,49 @@ pub fn newtypes(x: &[f64]) -> f64 {
     let copies = vec![(1, grid.clone())].clone();
     let taken = std::mem::take(&mut grid);
     norm(&taken) + copies[0].1[(0, 1)] + grid.len() as f64
+}
+
+#[derive(Clone, Copy)]
+struct Span<T>(T, T);
+
+macro_rules! by_ends {
+    ($($name:ident: $method:ident $sign:tt),* => $scale:expr) => {$(
+        impl $name for Span<f64> {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                Span(self.0 $sign other.0, 2.0 * $scale $sign other.1)
+            }
+        }
+    )*};
+}
+
+by_ends!(Add: add +, Mul: mul * => 1.0 + 0.5);
+
+pub fn macro_made_operators(x: &[f64]) -> f64 {
+    let Span(low, high) = Span(x[0], x[1]) * Span(x[2], x[3]) + Span(x[4], x[5]);
+    low * high
+}
+
+fn zeros<const N: usize>() -> [f64; N] {
+    [0.0; N]
+}
+
+fn last_of(values: &[f64; 3]) -> f64 {
+    values[2]
+}
+
+pub fn cells_and_later_types(x: &[f64]) -> f64 {
+    let (calls, history) = (Cell::new(0_usize), Rc::new(RefCell::new(vec![x[0]])));
+    let note = |value: f64| {
+        calls.set(calls.get() + 1);
+        history.borrow_mut().push(value * x[calls.get()]);
+    };
+    x[..4].iter().for_each(|v| note(v.sin()));
+    let (shared, snapshot) = (Rc::clone(&history), RefCell::clone(&history));
+    note(x[7]);
+    let squares = std::array::from_fn(|at| x[at] * x[at]);
+    let total = shared.borrow().iter().sum::<f64>() * snapshot.borrow().iter().product::<f64>();
+    total + last_of(&squares) + last_of(&zeros())
 }
 
 pub fn local_items(x: &[f64]) -> f64 {

@@ -33,7 +33,7 @@ cases! {
 
 cases! {
     types: enums results generic_operators static_dispatch trait_objects stored_closures stored_references newtypes
-    local_items
+    local_items macro_made_operators cells_and_later_types
 }
 
 cases! {

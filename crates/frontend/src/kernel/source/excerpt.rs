@@ -10,7 +10,7 @@ use syn::{Expr, Item, Path};
 /// Stands between the function's path and the file.
 const SEPARATOR: char = '\n';
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
 
@@ -94,12 +94,7 @@ impl<'i> Needs<'i> {
                     self.write_module(&mut text, inner.at, function)?;
                     lines.insert(format!("mod {name} {{ {text} }}"));
                 }
-                Name::Import(path)
-                    if *namespace == Namespace::Types
-                        || !module.names.contains_key(&(Namespace::Types, name.clone())) =>
-                {
-                    lines.insert(format!("use {} as {name};", path.join("::")));
-                }
+                Name::Import(path) => _ = lines.insert(format!("use {} as {name};", path.join("::"))),
                 Name::Entry(_) => {}
                 _ if !self.names.contains(name.trim_start_matches("r#")) => {}
                 _ if *namespace == Namespace::Types => _ = lines.insert(format!("#[hidden] type {name} = ();")),

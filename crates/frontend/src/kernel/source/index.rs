@@ -4,6 +4,7 @@
 
 use super::attributes::{is_inert, is_marked, is_named};
 use super::homes::Homes;
+use super::rules::Rules;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use syn::{Attribute, Ident, ImplItem, Item, TraitItem, UseTree, Visibility};
@@ -97,18 +98,25 @@ pub struct Index {
 impl Index {
     pub fn of<'i>(file: usize, root: Module, items: impl IntoIterator<Item = &'i Item>) -> Self {
         let mut index: Self = Self { file, ..Self::default() };
-        index.add_module(root, items);
+        index.add_module(root, items, &mut Rules::default());
         index
     }
 
-    fn add_module<'i>(&mut self, module: Module, items: impl IntoIterator<Item = &'i Item>) -> ModuleId {
+    fn add_module<'i>(
+        &mut self,
+        module: Module,
+        items: impl IntoIterator<Item = &'i Item>,
+        rules: &mut Rules,
+    ) -> ModuleId {
         let id: ModuleId = ModuleId { file: self.file, at: self.modules.len() };
         self.modules.push(module);
-        items.into_iter().for_each(|item| self.add_item(item, id));
+        let defined: usize = rules.count();
+        items.into_iter().for_each(|item| self.add_item(item, id, rules));
+        rules.truncate(defined);
         id
     }
 
-    fn add_item(&mut self, item: &Item, module: ModuleId) {
+    fn add_item(&mut self, item: &Item, module: ModuleId, rules: &mut Rules) {
         use Namespace::{Types, Values};
         let (attrs, ident, namespaces): (&[Attribute], &Ident, &[Namespace]) = match item {
             Item::Fn(item) => (&item.attrs, &item.sig.ident, &[Values]),
@@ -120,10 +128,10 @@ impl Index {
             Item::Union(item) => (&item.attrs, &item.ident, &[Types]),
             Item::Trait(item) => (&item.attrs, &item.ident, &[Types]),
             Item::Type(item) => (&item.attrs, &item.ident, &[Types]),
-            Item::Mod(inner) => return self.add_inner_module(inner, module),
+            Item::Mod(inner) => return self.add_inner_module(inner, module, rules),
             Item::Impl(block) => return self.add_impl(block, module),
             Item::Use(import) => return self.add_imports(import, module),
-            Item::Macro(call) => return self.modules[module.at].calls_macros |= call.ident.is_none(),
+            Item::Macro(call) => return self.add_macro(call, module, rules),
             _ => return self.modules[module.at].calls_macros = true,
         };
         let entry: EntryId = match item {
@@ -140,7 +148,22 @@ impl Index {
         }
     }
 
-    fn add_inner_module(&mut self, inner: &syn::ItemMod, parent: ModuleId) {
+    fn add_macro(&mut self, call: &syn::ItemMacro, module: ModuleId, rules: &mut Rules) {
+        let is_plain: bool =
+            call.attrs.iter().all(|attribute| is_inert(attribute) || is_named(attribute, "macro_export"));
+        match &call.ident {
+            Some(name) => rules.define(name.to_string(), is_plain.then(|| call.mac.tokens.clone())),
+            None if is_plain
+                && !self.modules[module.at].is_block
+                && let Some(items) = rules.expand(&call.mac) =>
+            {
+                items.iter().for_each(|item| self.add_item(item, module, rules));
+            }
+            None => self.modules[module.at].calls_macros = true,
+        }
+    }
+
+    fn add_inner_module(&mut self, inner: &syn::ItemMod, parent: ModuleId, rules: &mut Rules) {
         let module = Module {
             parent: Some(parent),
             name: inner.ident.to_string(),
@@ -148,7 +171,7 @@ impl Index {
             is_marked: self.modules[parent.at].is_marked || is_marked(&inner.attrs),
             ..Module::default()
         };
-        let id: Option<ModuleId> = inner.content.as_ref().map(|(_, items)| self.add_module(module, items));
+        let id: Option<ModuleId> = inner.content.as_ref().map(|(_, items)| self.add_module(module, items, rules));
         let name: Name = id.filter(|_| inner.attrs.iter().all(is_inert)).map_or(Name::Hidden, Name::Module);
         self.modules[parent.at].names.insert((Namespace::Types, inner.ident.to_string()), name);
     }

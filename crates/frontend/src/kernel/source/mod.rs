@@ -9,6 +9,7 @@ mod excerpt;
 mod homes;
 mod index;
 mod resolve;
+mod rules;
 
 pub use attributes::{derived, is_named};
 pub use index::{EntryId, ModuleId, Namespace};
@@ -164,6 +165,12 @@ impl Items {
     /// The number that names the twin of a function that has come in a mark.
     pub fn number_of(&self, entry: EntryId) -> Option<u64> {
         self.adopted.borrow().iter().find(|(_, adopted)| **adopted == Some(entry)).map(|(number, _)| *number)
+    }
+
+    /// Whether a marked `impl` names the type, which may give it a twin.
+    pub fn has_marked_impl(&self, entry: EntryId, name: &Ident) -> bool {
+        let names_it = |text: &str| text.starts_with("impl") && excerpt::words(text).any(|word| name == word);
+        self.index(entry.file).entries.iter().any(|other| other.is_marked && names_it(&other.text))
     }
 
     pub fn is_primitive(&self, entry: EntryId) -> bool {
