@@ -10,6 +10,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use syn::Member;
 
+/// The name of a struct, and something for each of its fields.
+type Parts<T> = (Option<Named>, Vec<(Member, T)>);
+
 impl Storage {
     /// Storage in the block at `depth` for `count` elements, of a type that may not be known yet.
     pub fn pending(shape: Shape, depth: usize, count: Scalar) -> Self {
@@ -34,7 +37,7 @@ impl Lowerer<'_> {
         &mut self,
         shape: &Shape,
         mut lay_out: impl FnMut(&mut Self, &Shape) -> Lowered<T>,
-    ) -> Lowered<(Option<Named>, Vec<(Member, T)>)> {
+    ) -> Lowered<Parts<T>> {
         let (name, fields): (Option<Named>, Shape) = match shape {
             Shape::Named(named) => (Some(named.clone()), self.definition(named)?.variants[0].shape()),
             _ => (None, shape.clone()),

@@ -81,7 +81,12 @@ impl<'a> Lowerer<'a> {
     fn item_shape(&mut self, items: &Iteration) -> Lowered<Shape> {
         let (never, mut shape): (Holder, Shape) =
             (self.emit.cell(self.emit.depth(), Scalar::bool(false)), Shape::Inferred);
-        self.when(never.name(), &mut |this| this.each(items, &mut |_, item| Ok(shape = item.shape())))?;
+        self.when(never.name(), &mut |this| {
+            this.each(items, &mut |_, item| {
+                shape = item.shape();
+                Ok(())
+            })
+        })?;
         Ok(shape)
     }
 
