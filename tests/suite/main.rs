@@ -2,7 +2,7 @@
 
 #[cfg(feature = "ndarray")]
 mod arrays;
-mod compile_errors;
+mod cost;
 mod differences;
 mod doubt;
 mod higher;

@@ -8,8 +8,8 @@ fn spring_energy(stretch: f64) -> f64 {
     stretch * stretch
 }
 
-fn postponed(f: impl Fn(f64) -> f64) -> impl Fn(f64) -> f64 {
-    f
+fn postponed<'a>(f: impl Fn(f64) -> f64 + 'a) -> std::rc::Rc<dyn Fn(f64) -> f64 + 'a> {
+    std::rc::Rc::new(f)
 }
 
 fn read_back(text: &str) -> f64 {

@@ -118,3 +118,7 @@ mod solvers {}
 #[cfg(all(doctest, feature = "rayon"))]
 #[doc = include_str!("../../../docs/scaling.md")]
 mod scaling {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/language.md")]
+mod language {}

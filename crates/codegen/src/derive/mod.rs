@@ -136,7 +136,8 @@ impl Derived {
             field.ty = syn::parse2(substitute(field.ty.to_token_stream(), &own))?;
             Desugar::new(&names, BoundNames::default()).visit_type_mut(&mut field.ty);
         }
-        let mark: MarkedType = MarkedType::of(&plain);
+        let mut mark: MarkedType = MarkedType::of(&plain);
+        mark.converts &= !names.mentions_opaque(&plain);
         names.set_mark(&plain.ident.clone().into(), Mark::Type(MarkedType { is_projected: false, ..mark.clone() }));
         let twin: DeriveInput = stripped(&plain, twin_name(&plain.ident));
         let mut derived: Derived = Derived { plain, twin, names, mark, is_explicit };

@@ -26,7 +26,14 @@ pub(crate) fn mark_of(function: &ItemFn, number: u64, names: &Names) -> MarkedFu
     names.declare_generics(&function.sig.generics);
     let mut signature: Signature = function.sig.clone();
     Desugar::new(&names, BoundNames::default()).visit_signature_mut(&mut signature);
-    MarkedFunction { number, signature, source: String::new(), unmarked_callee: None }
+    let gives_opaque: bool = names.mentions_opaque(&signature.output);
+    MarkedFunction {
+        number,
+        signature,
+        gives_opaque,
+        source: String::new(),
+        unmarked_callee: None,
+    }
 }
 
 /// The hidden type that holds the twin of a function.
@@ -81,13 +88,9 @@ pub(crate) fn with_named_parameters(signature: &Signature) -> (Signature, Vec<Id
 }
 
 /// Whether no float goes in and the result converts, so that the twin can call the function itself.
-fn is_source_of_constants(function: &MarkedFunction, names: &Names) -> bool {
+fn is_source_of_constants(function: &MarkedFunction) -> bool {
     let converts = |result: &Type| {
-        let is_opaque =
-            |name: &Ident| matches!(names.mark(&name.clone().into()), Some(Mark::Type(derived)) if !derived.converts);
-        !resists_conversion(result)
-            && !mentions(result, is_opaque)
-            && (is_numeric(result) || table_leaves(result).len() == 1)
+        !resists_conversion(result) && !function.gives_opaque && (is_numeric(result) || table_leaves(result).len() == 1)
     };
     function.signature.generics.params.is_empty()
         && function.signature.unsafety.is_none()
@@ -103,7 +106,7 @@ pub(crate) fn print(
     surroundings: &Surroundings,
 ) -> syn::Result<TokenStream> {
     let mark: MarkedFunction = mark_of(function, number, &names);
-    let (mut signature, mut body): (Signature, Block) = if is_source_of_constants(&mark, &names) {
+    let (mut signature, mut body): (Signature, Block) = if is_source_of_constants(&mark) {
         let (name, (signature, arguments)) = (&function.sig.ident, with_named_parameters(&function.sig));
         twin::function(&names, surroundings, &signature, &parse_quote!({ #name(#(#arguments),*) }), &[])
     } else {

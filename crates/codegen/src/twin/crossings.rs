@@ -2,9 +2,9 @@
 
 use super::Printer;
 use crate::spelling::{hidden, runtime_at};
-use adjoin_frontend::opaque::activity::{Crossing, Guard};
+use adjoin_frontend::opaque::activity::{Crossing, Guard, Reuse};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::VisitMut;
 
 impl Printer<'_> {
@@ -23,6 +23,39 @@ impl Printer<'_> {
     fn viewed(&self, reference: TokenStream, span: Span) -> TokenStream {
         let (runtime, mode, name) = (runtime_at(span), &self.types.mode, hidden("place"));
         quote_spanned!(span=> (*match (#reference) { #name => #runtime::bridge::probe::<#mode, _, _>(#name).view(#name) }))
+    }
+
+    /// A conversion of a place or of a reference to it, which is made once and then kept.
+    pub(super) fn reused(&self, reuse: Reuse, crossing: &Crossing, value: TokenStream, span: Span) -> TokenStream {
+        let (runtime, mode, name) = (runtime_at(span), &self.types.mode, hidden("place"));
+        let (reference, converted, stars): (TokenStream, TokenStream, TokenStream) = match crossing {
+            Crossing::View => {
+                (quote!(&(#value)), quote!(#runtime::bridge::probe::<#mode, _, _>(#name).view(#name)), quote!(**))
+            }
+            Crossing::Pass => (value, self.probed("pass", &name, true, span), quote!(*)),
+            _ => (value, self.probed("lift", &name, true, span), quote!(*)),
+        };
+        match reuse {
+            Reuse::Static => {
+                quote_spanned!(span=> (#stars #runtime::bridge::converted_once(#reference, |#name| #converted)))
+            }
+            Reuse::Cell(number) => {
+                let cell: Ident = self.cell_name(number);
+                quote_spanned!(span=> (#stars match (#reference) { #name => #cell.get_or_init(move || #converted) }))
+            }
+        }
+    }
+
+    fn cell_name(&self, number: usize) -> Ident {
+        hidden(&format!("cell{}_{number}", self.depth))
+    }
+
+    /// Declares the cells that go with a variable, or with the captures.
+    pub(super) fn declare_cells(&mut self, binding: Option<&syn::PatIdent>) {
+        for number in self.plan.take_cells(binding) {
+            let cell: Ident = self.cell_name(number);
+            self.lifts.push(syn::parse_quote!(let #cell = ::std::sync::OnceLock::new();));
+        }
     }
 
     pub(super) fn crossed(

@@ -6,7 +6,7 @@ use super::{Outer, Printer, capture_name};
 use crate::operator;
 use crate::spelling::runtime_at;
 use adjoin_frontend::opaque::Operator;
-use adjoin_frontend::opaque::activity::Node;
+use adjoin_frontend::opaque::activity::{Crossing, Node};
 use adjoin_frontend::opaque::desugar::{close_macro, opened_macro};
 use adjoin_frontend::opaque::syntax::{bare, last_name};
 use adjoin_frontend::opaque::types::is_float;
@@ -244,7 +244,12 @@ impl VisitMut for Printer<'_> {
             *expr = Expr::Verbatim(super::checkpoint::once(&node, expr.to_token_stream(), span));
         }
         if let Some(crossing) = &node.crossing {
-            *expr = Expr::Verbatim(self.crossed(crossing, expr.to_token_stream(), node.is_variable_part, span));
+            *expr = Expr::Verbatim(
+                match node.reuse.filter(|_| matches!(crossing, Crossing::View | Crossing::Pass | Crossing::Lift)) {
+                    Some(reuse) => self.reused(reuse, crossing, expr.to_token_stream(), span),
+                    None => self.crossed(crossing, expr.to_token_stream(), node.is_variable_part, span),
+                },
+            );
         }
         if let Some(guard) = &node.store_guard {
             *expr = Expr::Verbatim(guarded(guard, expr.to_token_stream(), span));

@@ -223,6 +223,7 @@ pub(crate) fn closure(
     let checks: TokenStream = plan.named_functions.iter().map(check_unshadowed).collect();
     let mut printer: Printer = Printer::new(names, mode, plan, depth);
     closure.inputs.iter_mut().for_each(|input| printer.visit_pat_mut(input));
+    printer.declare_cells(None);
     let lifts: Vec<Stmt> = std::mem::take(&mut printer.lifts);
     printer.visit_expr_mut(&mut closure.body);
     printer.types.visit_return_type_mut(&mut closure.output);

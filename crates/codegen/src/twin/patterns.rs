@@ -65,6 +65,9 @@ impl Printer<'_> {
             self.lifts
                 .push(Stmt::Expr(Expr::Verbatim(quote!(let #mutability #name = #lifted)), Some(Default::default())));
         }
+        if let Pat::Ident(binding) = pattern {
+            self.declare_cells(Some(binding));
+        }
         match pattern {
             Pat::Type(typed) => {
                 self.pattern(&mut typed.pat);

@@ -118,13 +118,26 @@ impl Visit<'_> for Indexer {
     }
 }
 
+#[derive(Default)]
+struct Methods(Surroundings);
+
+impl Visit<'_> for Methods {
+    fn visit_signature(&mut self, signature: &syn::Signature) {
+        if signature.receiver().is_some() {
+            self.0.note_method(signature);
+        }
+    }
+}
+
 fn scopes_of_file(span: Span) -> Option<Rc<[Scope]>> {
     thread_local! {
         static LAST: RefCell<Option<(String, Rc<[Scope]>)>> = const { RefCell::new(None) };
     }
     crate::file::indexed(span, &LAST, |file| {
         let mut indexer: Indexer = Indexer::default();
-        indexer.module(&file.items, &Surroundings::default());
+        let mut methods: Methods = Methods::default();
+        methods.visit_file(file);
+        indexer.module(&file.items, &methods.0);
         indexer.scopes.into()
     })
 }

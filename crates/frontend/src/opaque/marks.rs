@@ -22,6 +22,8 @@ pub enum Mark {
     Plain,
     /// A function likewise.
     PlainFunction(Outcome),
+    /// A static that is in sight.
+    Static,
     /// A function with a twin.
     Function(Box<MarkedFunction>),
     /// A type that derives `Differentiable`.
@@ -39,6 +41,8 @@ pub struct MarkedFunction {
     pub signature: Signature,
     /// The text of the item and of what it needs, for kernels in other files to inline.
     pub source: String,
+    /// Whether its result has a derived type that may not convert, and so must come from the twin.
+    pub gives_opaque: bool,
     /// An unmarked function that is sure to be refused if an operator is applied to this one.
     pub unmarked_callee: Option<Ident>,
 }
@@ -130,13 +134,14 @@ impl ToTokens for Mark {
         tokens.extend(match self {
             Mark::Absent => TokenStream::new(),
             Mark::Plain => quote!(struct),
+            Mark::Static => quote!(static),
             Mark::PlainFunction(outcome) => {
                 let (gives_float, reports): (bool, bool) = (*outcome == Outcome::Float, *outcome == Outcome::Report);
                 quote!(fn #gives_float #reports)
             }
             Mark::Function(function) => {
-                let MarkedFunction { number, signature, source, unmarked_callee } = &**function;
-                quote!(#number #unmarked_callee #source #signature)
+                let MarkedFunction { number, signature, source, gives_opaque, unmarked_callee } = &**function;
+                quote!(#number #gives_opaque #unmarked_callee #source #signature)
             }
             Mark::Type(MarkedType { generics, is_projected, converts, variants, field_count }) => {
                 quote!(type #generics #is_projected #converts #field_count #(#variants),*)
@@ -153,6 +158,8 @@ impl Parse for Mark {
             Mark::Absent
         } else if input.parse::<Option<Token![struct]>>()?.is_some() {
             Mark::Plain
+        } else if input.parse::<Option<Token![static]>>()?.is_some() {
+            Mark::Static
         } else if input.parse::<Option<Token![fn]>>()?.is_some() {
             Mark::PlainFunction(match (flag()?, flag()?) {
                 (true, _) => Outcome::Float,
@@ -175,9 +182,15 @@ impl Parse for Mark {
             Mark::Trait(MarkedTrait { has_object_entry: flag()? })
         } else {
             let number: u64 = input.parse::<LitInt>()?.base10_parse()?;
-            let unmarked_callee: Option<Ident> = input.parse()?;
+            let (gives_opaque, unmarked_callee): (bool, Option<Ident>) = (flag()?, input.parse()?);
             let source: String = input.parse::<LitStr>()?.value();
-            Mark::Function(Box::new(MarkedFunction { number, unmarked_callee, source, signature: input.parse()? }))
+            Mark::Function(Box::new(MarkedFunction {
+                number,
+                gives_opaque,
+                unmarked_callee,
+                source,
+                signature: input.parse()?,
+            }))
         })
     }
 }

@@ -14,6 +14,8 @@ pub struct Names {
     marks: HashMap<String, Mark>,
     pub(super) imports: HashMap<String, Path>,
     pub(super) globs: Vec<Path>,
+    /// The name and arity of each method in the file, and whether some such method is generic.
+    pub(super) methods: HashMap<(String, usize), bool>,
     aliases: HashMap<String, ItemType>,
     /// The type and const parameters in scope, each with the traits that bound it.
     parameters: HashMap<String, Vec<Path>>,
@@ -150,6 +152,11 @@ impl Names {
         self.aliases.get(&name.to_string()).filter(|_| !self.is_parameter(name))
     }
 
+    /// Whether the user has a method of this name and arity that is generic, unless none is in sight.
+    pub fn own_method_is_generic(&self, call: &syn::ExprMethodCall) -> Option<bool> {
+        self.methods.get(&(call.method.to_string(), call.args.len())).copied()
+    }
+
     /// Brings generic parameters into scope.
     pub fn declare_generics(&mut self, generics: &Generics) {
         fn traits<'ast>(bounds: impl IntoIterator<Item = &'ast TypeParamBound>) -> impl Iterator<Item = Path> {
@@ -190,6 +197,14 @@ impl Names {
     /// Whether the name is `Self` or a type parameter with a bound, either of which stands for a twin.
     pub fn is_type_parameter(&self, name: &Ident) -> bool {
         (name == "Self" && self.is_parameter(name)) || !self.bounds(name).is_empty()
+    }
+
+    /// Whether the syntax names a derived type that may not convert.
+    pub fn mentions_opaque(&self, syntax: &impl ToTokens) -> bool {
+        mentions(
+            syntax,
+            |name| matches!(self.marks.get(&name.to_string()), Some(Mark::Type(derived)) if !derived.converts),
+        )
     }
 
     /// The mark of `Self`, if it has a twin.

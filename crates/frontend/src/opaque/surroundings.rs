@@ -5,7 +5,8 @@
 
 use super::implied::{Implied, attributes, definition, implied_by, is_surely_underived};
 use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute, is_inert};
-use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions};
+use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions, mentions_any};
+use super::types::resists_conversion;
 use super::vocabulary::{self as words, is_in};
 use super::{Names, Outcome};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -28,10 +29,19 @@ struct Declaration {
 
 const MARK: &str = "mark ";
 
+/// What the name of a method starts with. Its text lists its arities, with `+` after that of a generic one.
+const METHOD: char = '.';
+
 impl Surroundings {
     /// The surroundings inside a module with these items, which `is_marked` as a whole or not.
     pub fn in_module(&self, items: &[&Item], is_marked: bool) -> Surroundings {
         let mut inner: Surroundings = Surroundings::default().in_block(items, is_marked);
+        inner.0.extend(
+            self.0
+                .iter()
+                .filter(|(name, _)| name.starts_with(METHOD))
+                .map(|(name, method)| (name.clone(), method.clone())),
+        );
         if inner.0.contains_key("super::*") {
             for (name, Declaration { text, is_ambient }) in &self.0 {
                 let text: String =
@@ -49,6 +59,7 @@ impl Surroundings {
     pub fn in_block(&self, items: &[&Item], is_marked: bool) -> Surroundings {
         let mut inner: Surroundings = self.clone();
         let implied: Vec<(Implied, &Item)> = implied_by(items, is_marked);
+        let opaque: BTreeSet<String> = opaque_types(items);
         for item in items {
             if let Some(name) = type_name(item) {
                 inner.0.remove(&name.to_string());
@@ -65,7 +76,11 @@ impl Surroundings {
                 (_, Some(definition)) if derives_differentiable(&definition.attrs) || is_implied(&definition.ident) => {
                     inner.note_mark(
                         &definition.ident,
-                        Mark::Type(MarkedType { is_projected: false, ..MarkedType::of(&definition) }),
+                        Mark::Type(MarkedType {
+                            is_projected: false,
+                            converts: !opaque.contains(&definition.ident.to_string()),
+                            ..MarkedType::of(&definition)
+                        }),
                     );
                 }
                 (_, Some(definition)) if is_surely_underived(&definition) => {
@@ -84,11 +99,25 @@ impl Surroundings {
                     let (name, generics, ty) = (&alias.ident, &alias.generics, &alias.ty);
                     inner.note(name.to_string(), quote!(type #name #generics = #ty;).to_string(), false);
                 }
+                (Item::Static(fixed), _) if matches!(fixed.mutability, syn::StaticMutability::None) => {
+                    inner.note_mark(&fixed.ident, Mark::Static)
+                }
                 (Item::Use(_), _) => inner.note_imports(item),
                 _ => {}
             }
         }
         inner
+    }
+
+    /// Notes a method that the user has declared, anywhere.
+    pub(super) fn note_method(&mut self, signature: &syn::Signature) {
+        let is_generic: bool =
+            signature.generics.type_params().next().is_some() || mentions_any(&signature.inputs, &["impl"]);
+        let name: String = format!("{METHOD}{}", signature.ident);
+        let known: &str = self.0.get(&name).map_or("", |declaration| &declaration.text);
+        let word: String = format!("{}{} ", signature.inputs.len() - 1, if is_generic { "+" } else { "" });
+        let text: String = if known.contains(&word) { known.to_owned() } else { format!("{known}{word}") };
+        self.note(name, text, false);
     }
 
     fn note(&mut self, name: String, text: String, is_ambient: bool) {
@@ -130,7 +159,7 @@ impl Surroundings {
     pub fn relevant_to(&self, syntax: &impl ToTokens) -> Surroundings {
         let mut pending: BTreeSet<String> = BTreeSet::new();
         mentions(syntax, |name| {
-            pending.insert(name.to_string());
+            pending.extend([name.to_string(), format!("{METHOD}{name}")]);
             false
         });
         pending.extend(self.0.iter().filter(|(_, declaration)| declaration.is_ambient).map(|(name, _)| name.clone()));
@@ -157,6 +186,12 @@ impl Surroundings {
     pub fn declare_in(&self, names: &mut Names) {
         for (name, Declaration { text, .. }) in &self.0 {
             match text.strip_prefix(MARK) {
+                _ if let Some(method) = name.strip_prefix(METHOD) => {
+                    for word in text.split_whitespace() {
+                        let arity: usize = word.trim_end_matches('+').parse().unwrap_or_default();
+                        *names.methods.entry((method.to_owned(), arity)).or_default() |= word.ends_with('+');
+                    }
+                }
                 Some(mark) => {
                     if let (Ok(path), Ok(mark)) = (syn::parse_str(name), syn::parse_str(mark)) {
                         names.set_mark(&path, mark);
@@ -203,6 +238,31 @@ impl Surroundings {
     }
 }
 
+/// The types and aliases among the items that may not convert, by themselves or through a field.
+fn opaque_types(items: &[&Item]) -> BTreeSet<String> {
+    let mut pending: Vec<String> = Vec::new();
+    let mut holders: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for item in items {
+        let is_opaque: bool = match (item, definition(item)) {
+            (_, Some(definition)) => !MarkedType::of(&definition).converts,
+            (Item::Type(alias), _) => resists_conversion(&alias.ty),
+            _ => continue,
+        };
+        let name: String = type_name(item).map(Ident::to_string).unwrap_or_default();
+        mentions(item, |part| {
+            holders.entry(part.to_string()).or_default().push(name.clone());
+            false
+        });
+        pending.extend(is_opaque.then_some(name));
+    }
+    let mut opaque: BTreeSet<String> = BTreeSet::new();
+    while let Some(name) = pending.pop() {
+        pending.extend(holders.remove(&name).unwrap_or_default());
+        opaque.insert(name);
+    }
+    opaque
+}
+
 fn type_name(item: &Item) -> Option<&Ident> {
     match item {
         Item::Struct(item) => Some(&item.ident),
@@ -211,6 +271,7 @@ fn type_name(item: &Item) -> Option<&Ident> {
         Item::Trait(item) => Some(&item.ident),
         Item::Type(item) => Some(&item.ident),
         Item::Mod(item) => Some(&item.ident),
+        Item::Const(item) => Some(&item.ident),
         Item::Fn(item) => Some(&item.sig.ident),
         _ => None,
     }

@@ -25,7 +25,7 @@ pub const TEXT_TYPES: &[&str] = &["str", "String"];
 pub const SEQUENCES: &[&str] = &["Vec", "VecDeque", "Option", "Box", "Rc", "Arc"];
 
 /// Types that can be written to through a shared reference.
-pub const CELLS: &[&str] = &["Cell", "RefCell", "OnceCell", "Mutex", "RwLock"];
+pub const CELLS: &[&str] = &["Cell", "RefCell", "OnceCell", "LazyCell", "OnceLock", "Mutex", "RwLock"];
 
 /// Names of the prelude that nobody shadows, so that they need no question.
 #[rustfmt::skip]
@@ -43,7 +43,7 @@ pub const CONTAINERS: &[&str] = &[
     "Box", "Rc", "Arc", "Weak", "Cell", "RefCell", "OnceCell", "Mutex", "RwLock", "Ref", "RefMut", "Cow", "Range",
     "RangeInclusive", "PhantomData", "Reverse", "Entry", "ControlFlow", "Bound", "Some", "None", "Ok", "Err",
     "Peekable", "Iter", "IterMut", "IntoIter", "Chunks", "ChunksExact", "ChunksMut", "ChunksExactMut", "Windows",
-    "Copied", "Cloned", "StepBy",
+    "Copied", "Cloned", "StepBy", "LazyCell", "OnceLock", "MutexGuard", "Enumerate", "Rev", "Cycle",
     "Array", "Array0", "Array1", "Array2", "Array3", "Array4", "Array5", "Array6", "ArrayD", "ArrayBase", "ArcArray",
     "ArrayView", "ArrayView1", "ArrayView2", "ArrayView3", "ArrayView4", "ArrayViewD", "ArrayViewMut", "ArrayViewMut1",
     "ArrayViewMut2", "ArrayViewMut3", "ArrayViewMut4", "ArrayViewMutD", "ArrayRef", "ArrayRef1", "ArrayRef2",

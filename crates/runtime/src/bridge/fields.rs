@@ -9,7 +9,7 @@ use std::any::type_name;
 fn unconvertible<Field>() -> ! {
     panic!(
         "adjoin: a field of type `{}` cannot pass between marked and unmarked code: \
-         derive `Differentiable` or `Clone` for it, or build the value inside marked code",
+         build the value in marked code, or derive `Differentiable` or `Clone` for your own types in it",
         type_name::<Field>()
     )
 }

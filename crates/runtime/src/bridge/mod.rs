@@ -12,6 +12,7 @@ mod object;
 mod watch;
 
 pub use crate::active::Printing;
+pub use crate::convert::arena::converted_once;
 pub use lift::{Held, Lifted, kept};
 pub use lower::{FromActive, Lent};
 pub use names::{

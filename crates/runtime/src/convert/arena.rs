@@ -3,7 +3,9 @@
 use crate::fill::fill;
 use bumpalo::Bump;
 use std::alloc::Layout;
+use std::any::TypeId;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
 
 type Destructor = unsafe fn(*mut (), usize);
@@ -12,6 +14,8 @@ type Destructor = unsafe fn(*mut (), usize);
 struct Arena {
     memory: RefCell<Bump>,
     destructors: RefCell<Vec<(*mut (), usize, Destructor)>>,
+    /// The conversions of statics, by the address and size of the place and the type of the code that converts it.
+    statics: RefCell<BTreeMap<(usize, usize, TypeId), *const ()>>,
 }
 
 thread_local! {
@@ -55,6 +59,7 @@ impl Arena {
             unsafe { destroy(start, length) };
         }
         DEPTH.set(0);
+        self.statics.borrow_mut().clear();
         IS_USED.set(false);
         self.memory.borrow_mut().reset();
     }
@@ -144,4 +149,22 @@ fn allocate(layout: Layout) -> *mut u8 {
 pub(crate) fn keep<'kept, Value>(value: Value) -> &'kept Value {
     let mut value: Option<Value> = Some(value);
     &keep_mapped(&[()], |()| value.take().expect("there is one item"))[0]
+}
+
+/// What `convert` makes of a part of a static, which it is asked for once per outermost derivative.
+///
+/// `convert` must capture nothing, since its type alone tells it from others.
+pub fn converted_once<'kept, Place: ?Sized, Converted, Convert: FnOnce(&'static Place) -> Converted>(
+    place: &'static Place,
+    convert: Convert,
+) -> &'kept Converted {
+    // Two slices can start at one address.
+    let key: (usize, usize, TypeId) = (std::ptr::from_ref(place).addr(), size_of_val(place), typeid::of::<Convert>());
+    if let Some(kept) = ARENA.with(|arena| arena.statics.borrow().get(&key).copied()) {
+        // SAFETY: the same closure made this value, and the entry is removed before the memory is reset.
+        return unsafe { &*kept.cast() };
+    }
+    let kept: &Converted = keep(convert(place));
+    ARENA.with(|arena| arena.statics.borrow_mut().insert(key, std::ptr::from_ref(kept).cast()));
+    kept
 }

@@ -126,6 +126,7 @@ impl<'ast> Analysis<'ast> {
                 // A tuple that holds a named type converts only if that type has a twin.
                 let is_mixed_tuple: bool = !is_numeric(result) && table_leaves(result).len() > 1;
                 value.resists = resists_conversion(result)
+                    || function.gives_opaque
                     || is_mixed_tuple
                     || (value.resists && function.mentions_parameter(result));
             }

@@ -33,11 +33,13 @@ impl<'ast> Analysis<'ast> {
         let exits = std::mem::take(&mut self.exits);
         self.returns.push(vec![&closure.body]);
         self.loop_depth += 1;
+        self.move_depth += usize::from(closure.capture.is_some());
         self.scoped(|analysis| {
             bind(analysis);
             analysis.visit(&closure.body);
         });
         self.loop_depth -= 1;
+        self.move_depth -= usize::from(closure.capture.is_some());
         self.exits = exits;
         let results: Vec<&Expr> = self.returns.pop().unwrap_or_default();
         let mut value: Value = self.unify(&results);

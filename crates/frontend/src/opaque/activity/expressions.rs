@@ -89,16 +89,7 @@ impl<'ast> Analysis<'ast> {
                 Value::default()
             }
             Expr::Cast(cast) => self.visit_cast(expr, cast),
-            Expr::Tuple(tuple) => {
-                let parts: Vec<Value> = tuple.elems.iter().map(|part| self.visit(part)).collect();
-                let (is_open, resists) = (parts.iter().any(|part| part.is_open), parts.iter().any(|part| part.resists));
-                Value {
-                    flow: Flow::Tuple(parts.into_iter().map(|part| part.flow).collect()),
-                    is_open,
-                    resists,
-                    ..Value::default()
-                }
-            }
+            Expr::Tuple(tuple) => self.visit_tuple(tuple),
             Expr::Array(array) => self.visit_items(array.elems.iter().collect()),
             Expr::Repeat(repeat) => self.visit_items(vec![&repeat.expr]),
             Expr::Range(range) => {
@@ -235,6 +226,18 @@ impl<'ast> Analysis<'ast> {
         let value: Value = Value { is_iterator: true, ..Value::default() };
         self.node(expr).value = value.clone();
         value
+    }
+
+    fn visit_tuple(&mut self, tuple: &'ast syn::ExprTuple) -> Value {
+        let parts: Vec<Value> = tuple.elems.iter().map(|part| self.visit(part)).collect();
+        let is_integer = |part: &Expr| matches!(part, Expr::Lit(literal) if matches!(literal.lit, syn::Lit::Int(_)));
+        Value {
+            is_open: parts.iter().any(|part| part.is_open),
+            resists: parts.iter().any(|part| part.resists),
+            has_open_integer: tuple.elems.iter().any(is_integer),
+            flow: Flow::Tuple(parts.into_iter().map(|part| part.flow).collect()),
+            ..Value::default()
+        }
     }
 
     /// Visits the items of an array or a `vec!`.

@@ -18,7 +18,7 @@ impl<'ast> Analysis<'ast> {
         if let Some(value) = self.visit_parallel(expr, call, &receiver) {
             return value;
         }
-        let mut value: Value = match Method::of(&name, call.args.len()) {
+        let mut value: Value = match self.kind_of(call, &receiver) {
             _ if self.plan.has_arrays
                 && let Some(value) = self.visit_array_method(expr, call, &receiver) =>
             {
@@ -60,6 +60,22 @@ impl<'ast> Analysis<'ast> {
         self.call_unknown(expr, call, receiver)
     }
 
+    /// The kind that the method's name suggests, unless it is more likely one of the user's that shares the name.
+    fn kind_of(&self, call: &ExprMethodCall, receiver: &Value) -> Method {
+        let kind: Method = Method::of(&call.method.to_string(), call.args.len());
+        let may_be_own: bool = !receiver.is_iterator
+            && matches!(receiver.flow, Flow::Plain | Flow::Named | Flow::Mixed)
+            && self.names.own_method_is_generic(call).is_some()
+            && call.args.iter().all(|argument| closure_literal(argument).is_none());
+        let takes_code: bool =
+            matches!(kind, Method::Query | Method::Zip | Method::Mapping | Method::Folding | Method::Enumerate);
+        if may_be_own && takes_code && call.method != "len" && call.method != "is_empty" {
+            Method::Unknown
+        } else {
+            kind
+        }
+    }
+
     /// A method that may be the user's own, marked or not. Its arguments have been visited.
     pub(super) fn call_unknown(&mut self, expr: &Expr, call: &'ast ExprMethodCall, receiver: &Value) -> Value {
         let are_plain: bool = call.args.iter().all(|argument| self.flow(argument).is_plain());
@@ -79,6 +95,11 @@ impl<'ast> Analysis<'ast> {
             is_foreign && (is_lent || closure_literal(argument).is_some()) && self.flow(argument).is_plain()
         };
         let arguments: Vec<&Expr> = call.args.iter().filter(|argument| !stays_plain(argument)).collect();
+        // A generic parameter would leave open which floats it takes.
+        if !is_foreign && self.names.own_method_is_generic(call) == Some(true) {
+            arguments.iter().for_each(|argument| drop(self.want(argument, Want::Twin(None))));
+            return Flow::Mixed.into();
+        }
         let cause: String = format!(
             "the method `{}` is not differentiable: derive `Differentiable` for its type and add \
              `#[adjoin::differentiable]` to its `impl`",
@@ -364,7 +385,7 @@ impl<'ast> Analysis<'ast> {
         let is_forced: bool = value.is_open || value.resists;
         let receiver: Value = self.value(&call.receiver);
         let name: String = call.method.to_string();
-        match Method::of(&name, call.args.len()) {
+        match self.kind_of(call, &receiver) {
             // An integer whose type is still open does not survive a conversion, so each side is lifted alone.
             Method::Enumerate if receiver.is_iterator => {
                 Some(Flow::Tuple(vec![Flow::Discrete, self.want_consumed(&call.receiver).item()]))

@@ -8,6 +8,7 @@ mod arrays;
 mod calls;
 mod checkpoint;
 mod closures;
+mod copies;
 mod decisions;
 mod effects;
 mod expressions;
@@ -18,7 +19,7 @@ mod variables;
 mod wants;
 
 pub use calls::unmarked_refusal;
-pub use plan::{Annotation, Capture, Checkpoint, Crossing, Effect, Guard, Node, Plan};
+pub use plan::{Annotation, Capture, Checkpoint, Crossing, Effect, Guard, Node, Plan, Reuse};
 
 use super::arrays::may_use_arrays;
 use super::syntax::mentions_any;
@@ -39,6 +40,8 @@ struct Value {
     is_open: bool,
     /// It holds code or cells, so it must be made as a twin rather than converted.
     resists: bool,
+    /// It holds a tuple with an integer literal, whose type a conversion would leave open.
+    has_open_integer: bool,
     /// It is computed from a parameter alone, so it has a derivative if the operator is applied right here.
     is_varied: bool,
 }
@@ -50,6 +53,11 @@ impl From<Flow> for Value {
 }
 
 impl Value {
+    /// Whether converting it would fail, so that what it comes from must be a twin.
+    fn must_be_built(&self) -> bool {
+        self.resists || self.is_open || (self.has_open_integer && matches!(self.flow, Flow::Tuple(_)))
+    }
+
     fn with(&self, flow: Flow) -> Value {
         Value { flow, ..self.clone() }
     }
@@ -77,6 +85,8 @@ struct Analysis<'ast> {
     /// The expressions that give the value of each closure, loop and labelled block.
     results: HashMap<usize, Vec<&'ast Expr>>,
     loop_depth: usize,
+    /// How many `move` closures lie around the code.
+    move_depth: usize,
     /// Every call, and the loops that have checkpoints, the inner ones first.
     calls: Vec<&'ast Expr>,
     annotated: Vec<checkpoint::Annotated<'ast>>,
@@ -172,6 +182,7 @@ impl<'ast> Analysis<'ast> {
                 returns: vec![Vec::new()],
                 results: HashMap::new(),
                 loop_depth: 0,
+                move_depth: 0,
                 calls: Vec::new(),
                 annotated: Vec::new(),
                 decisions: HashSet::new(),

@@ -75,6 +75,15 @@ pub struct Checkpoint {
     pub logs: usize,
 }
 
+/// Where the converted copy of a constant is kept for its next use.
+#[derive(Clone, Copy, Debug)]
+pub enum Reuse {
+    /// With the derivative, since the constant is a static.
+    Static,
+    /// In the cell with this number, which lives as long as the variable that holds the constant.
+    Cell(usize),
+}
+
 /// What the twin does with one expression.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -90,6 +99,8 @@ pub struct Node {
     pub is_converted_capture: bool,
     /// The conversion of its value.
     pub crossing: Option<Crossing>,
+    /// Where the converted value is kept.
+    pub reuse: Option<Reuse>,
     /// Its effect, if it is a call.
     pub effect: Option<Effect>,
     /// The number of each checkpointed loop that keeps its results, the innermost first, and of the log there.
@@ -131,6 +142,9 @@ pub struct Plan {
     pub(super) lifted_bindings: HashSet<usize>,
     /// Whether the code may use ndarray.
     pub has_arrays: bool,
+    /// The cells that go with each variable, or with the captures.
+    pub(super) cells: HashMap<Option<usize>, Vec<usize>>,
+    pub(super) cell_count: usize,
     /// The captures to convert.
     pub captures: Vec<Capture>,
     /// An unmarked function that is sure to be refused if an operator is applied to this very code.
@@ -153,6 +167,11 @@ impl Plan {
     /// Takes out whether the pattern's own path or literal is matched against a twin.
     pub fn take_twin_pattern(&mut self, pattern: &Pat) -> bool {
         self.twin_patterns.remove(&address(pattern))
+    }
+
+    /// Takes out the cells to declare after a variable, or after the captures.
+    pub fn take_cells(&mut self, binding: Option<&PatIdent>) -> Vec<usize> {
+        self.cells.remove(&binding.map(address)).unwrap_or_default()
     }
 
     /// Takes out whether the variable is lifted as soon as it is bound.

@@ -53,11 +53,12 @@ impl Source {
 #[derive(Debug)]
 pub(super) struct Variable {
     /// Identifies it from one pass to the next.
-    key: usize,
+    pub(super) key: usize,
     pub(super) name: Ident,
     pub(super) value: Value,
     pub(super) source: Source,
     pub(super) loop_depth: usize,
+    pub(super) move_depth: usize,
     pub(super) is_capture: bool,
     /// The addresses of the expressions and macros that name it.
     pub(super) uses: Vec<usize>,
@@ -78,7 +79,16 @@ impl<'ast> Analysis<'ast> {
         self.scope.entry(name.to_string()).or_default().push(self.variables.len());
         self.declared.push(name.to_string());
         let (name, loop_depth): (Ident, usize) = (name.clone(), self.loop_depth);
-        self.variables.push(Variable { key, name, value, source, loop_depth, is_capture: false, uses: Vec::new() });
+        self.variables.push(Variable {
+            key,
+            name,
+            value,
+            source,
+            loop_depth,
+            move_depth: self.move_depth,
+            is_capture: false,
+            uses: Vec::new(),
+        });
     }
 
     /// The variable with this name. In an operator's closure, any other lowercase name is taken for a capture.
@@ -102,6 +112,7 @@ impl<'ast> Analysis<'ast> {
             value: flow.into(),
             source,
             loop_depth: 0,
+            move_depth: 0,
             is_capture: true,
             uses: Vec::new(),
         });
@@ -184,7 +195,7 @@ impl<'ast> Analysis<'ast> {
             };
             let follows = |root: &usize| {
                 let Variable { value, source, .. } = &self.variables[*root];
-                value.resists || value.is_open || (is_written_through && source.is_writable)
+                value.must_be_built() || (is_written_through && source.is_writable)
             };
             pending.extend(roots.into_iter().filter(follows));
         }

@@ -75,7 +75,15 @@ impl<'ast> Analysis<'ast> {
         };
         let is_open: bool = flow != Flow::Discrete && givers.clone().all(|value| value.is_open);
         let resists: bool = values.iter().any(|value| value.resists);
-        Value { flow, is_iterator: givers.any(|value| value.is_iterator), is_open, resists, is_varied: false }
+        let has_open_integer: bool = values.iter().any(|value| value.has_open_integer);
+        Value {
+            flow,
+            is_iterator: givers.any(|value| value.is_iterator),
+            is_open,
+            resists,
+            has_open_integer,
+            is_varied: false,
+        }
     }
 
     /// Builds the expression as a twin, if its syntax allows.
@@ -171,21 +179,10 @@ impl<'ast> Analysis<'ast> {
     }
 
     fn promote_unconvertible(&mut self, expr: &Expr, value: &Value) {
-        if value.resists || value.is_open {
-            let is_cause = |root: &usize| self.variables[*root].value.resists || self.variables[*root].value.is_open;
+        if value.must_be_built() {
+            let is_cause = |root: &usize| self.variables[*root].value.must_be_built();
             let causes: Vec<usize> = self.roots(expr).into_iter().filter(is_cause).collect();
             causes.into_iter().for_each(|root| self.promote(root, false));
-        }
-    }
-
-    /// A loop must not copy a table on every trip, so one that it lifts whole is lifted before it.
-    fn hoist(&mut self, expr: &Expr) {
-        let borrowed: Option<usize> = match bare(expr) {
-            Expr::Reference(reference) => self.variable(&reference.expr),
-            _ => self.variable(expr).filter(|&index| self.variables[index].source.is_reference),
-        };
-        if let Some(index) = borrowed.filter(|&index| self.variables[index].loop_depth < self.loop_depth) {
-            self.promote(index, false);
         }
     }
 
@@ -223,7 +220,7 @@ impl<'ast> Analysis<'ast> {
         let root: &Expr = place_root(receiver);
         let Some(index) = self.variable(root) else {
             return match root {
-                Expr::Path(_) => self.cross(receiver, Crossing::View, Flow::Named),
+                Expr::Path(_) => self.view_receiver(receiver, Flow::Named),
                 _ => self.want_receiver(root).opaque(),
             };
         };
@@ -232,9 +229,14 @@ impl<'ast> Analysis<'ast> {
             self.promote(index, is_writable);
         }
         if !is_writable && self.variable(receiver).is_none() && !self.value(root).resists {
-            return self.cross(receiver, Crossing::View, flow.lifted());
+            return self.view_receiver(receiver, flow.lifted());
         }
         flow.lifted()
+    }
+
+    fn view_receiver(&mut self, receiver: &Expr, flow: Flow) -> Flow {
+        self.node(receiver).reuse = self.reuse_of(receiver);
+        self.cross(receiver, Crossing::View, flow)
     }
 
     /// Makes two values comparable without moving either.

@@ -2,5 +2,5 @@
 
 #[test]
 fn each_names_its_cause_and_cure() {
-    trybuild::TestCases::new().compile_fail("tests/errors/*.rs");
+    trybuild::TestCases::new().compile_fail("cases/*.rs");
 }
