@@ -27,13 +27,7 @@ pub(crate) fn mark_of(function: &ItemFn, number: u64, names: &Names) -> MarkedFu
     let mut signature: Signature = function.sig.clone();
     Desugar::new(&names, BoundNames::default()).visit_signature_mut(&mut signature);
     let gives_opaque: bool = names.mentions_opaque(&signature.output);
-    MarkedFunction {
-        number,
-        signature,
-        gives_opaque,
-        source: String::new(),
-        unmarked_callee: None,
-    }
+    MarkedFunction { number, signature, gives_opaque, source: String::new(), unmarked_callee: None }
 }
 
 /// The hidden type that holds the twin of a function.
