@@ -4,3 +4,4 @@ mod implicit;
 mod library;
 mod partials;
 mod pullbacks;
+mod signatures;

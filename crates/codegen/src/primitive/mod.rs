@@ -12,7 +12,7 @@ use crate::twin::{self, Types};
 use adjoin_frontend::kernel::Source;
 use adjoin_frontend::opaque::primitive::{Rule, binds};
 use adjoin_frontend::opaque::questions::Questions;
-use adjoin_frontend::opaque::syntax::mentions;
+use adjoin_frontend::opaque::syntax::{last_name, mentions};
 use adjoin_frontend::opaque::types::{Passing, flow_of, parameters, passing_of};
 use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -26,14 +26,25 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<T
     let function: ItemFn = syn::parse2(item)
         .map_err(|_| Error::new(Span::call_site(), "adjoin: `#[primitive]` goes on a `fn` that has a body"))?;
     let rule: Rule = syn::parse2(arguments)?;
-    twin::check_signature(&function.sig, true)?;
     let (signature, body): (&Signature, &Block) = (&function.sig, &function.block);
     let surroundings: Surroundings = Surroundings::around(&quote!(#signature #body), Span::call_site())
         .with(Surroundings::around(&quote!(primitive #rule), Span::call_site()));
-    let names: Names = surroundings.names();
-    let declared: ItemFn = parse_quote!(#[primitive(#rule)] #signature {});
     let number: u64 = unique_number(&signature.ident);
-    let source: String = Source::around(&function.clone().into()).excerpt(body, &declared);
+    declare(function, &rule, number, &surroundings)
+}
+
+/// [`expand`] once the surroundings and a number are known. The function's own attribute is dropped if it is still there.
+pub(crate) fn declare(
+    mut function: ItemFn,
+    rule: &Rule,
+    number: u64,
+    surroundings: &Surroundings,
+) -> syn::Result<TokenStream> {
+    twin::check_signature(&function.sig, true)?;
+    function.attrs.retain(|attribute| last_name(attribute.path()) != "primitive");
+    let (signature, names): (&Signature, Names) = (&function.sig, surroundings.names());
+    let declared: ItemFn = parse_quote!(#[primitive(#rule)] #signature {});
+    let source: String = Source::around(&function.clone().into()).excerpt(&function.block, &declared);
     let mark: MarkedFunction = MarkedFunction { source, ..mark_of(&declared, number, &names) };
     rule.check(&mark.signature)?;
 
@@ -44,11 +55,11 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> syn::Result<T
         twin::desugared(&names, signature, &parse_quote!({ let #result; #(#formulas;)* }));
     questions.visit_signature(&signature);
     questions.visit_block(&formulas);
-    if let Rule::Vjp(path) = &rule {
+    if let Rule::Vjp(path) = rule {
         questions.visit_subject(parse_quote!(#path));
     }
     let mark: TokenStream = leave_mark(&function.vis, &signature.ident, &Mark::Function(Box::new(mark)));
-    let twin: TokenStream = ask(questions, &surroundings, &Job::Function(number, declared));
+    let twin: TokenStream = ask(questions, surroundings, &Job::Function(number, declared));
     let function: TokenStream = plain(function.into());
     Ok(quote!(#function #mark #Unlinted const _: () = #twin;))
 }

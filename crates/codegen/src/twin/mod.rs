@@ -12,9 +12,10 @@ mod types;
 pub(crate) use types::{Types, add_mode, expression_path, with_static_lifetimes};
 
 use crate::item;
-use crate::spelling::{hidden, mode_parameter, runtime_at};
+use crate::spelling::{hidden, mode_parameter, runtime_at, unique_number};
 use adjoin_frontend::opaque::activity::{Capture, Plan, plan_closure, plan_function, unmarked_refusal};
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar};
+use adjoin_frontend::opaque::primitive::Rule;
 use adjoin_frontend::opaque::types::Passing;
 use adjoin_frontend::opaque::{Mark, Names, Surroundings, has_attribute, is_own_attribute};
 use proc_macro2::{Ident, TokenStream};
@@ -122,7 +123,13 @@ fn mark_local_items(names: &mut Names, surroundings: &Surroundings, body: &mut B
         for statement in statements.iter_mut() {
             let Stmt::Item(local) = statement else { continue };
             let original: Item = local.clone();
-            if let (number, Item::Fn(function)) = (item::hand_down(local, &surroundings), &original) {
+            let mut number: Option<u64> = item::hand_down(local, &surroundings);
+            if let Item::Fn(function) = &original {
+                if let Some(rule) = Rule::of(&function.attrs) {
+                    let number: u64 = *number.insert(unique_number(&function.sig.ident));
+                    let declared = crate::primitive::declare(function.clone(), &rule, number, &surroundings);
+                    *local = Item::Verbatim(declared.unwrap_or_else(Error::into_compile_error));
+                }
                 let mark = |number: u64| Mark::Function(Box::new(item::function::mark_of(function, number, names)));
                 let mark: Mark = number.map_or(Mark::Absent, mark);
                 names.set_mark(&function.sig.ident.clone().into(), mark);

@@ -114,6 +114,14 @@ impl Rule {
         let ReturnType::Type(_, result) = &signature.output else {
             return refuse(&signature.ident, "a primitive has to return its result");
         };
+        let generics: &syn::Generics = &signature.generics;
+        let types = parameters(signature).map(|parameter| parameter.ty.to_token_stream());
+        let mut places = types.chain([generics.to_token_stream(), generics.where_clause.to_token_stream()]);
+        if let Some(code) =
+            places.find(|ty| mentions_any(ty, &["fn", "Fn", "FnMut", "FnOnce"]) && mentions_any(ty, &["f64", "f32"]))
+        {
+            return refuse(code, "a primitive cannot take a function of floats: name it in the body and in the rule");
+        }
         for parameter in parameters(signature) {
             let is_written: bool = matches!(bare_type(&parameter.ty), Type::Reference(to) if to.mutability.is_some());
             if is_written && mentions_any(&parameter.ty, &["f64", "f32"]) {
