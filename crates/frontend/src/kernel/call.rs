@@ -60,7 +60,15 @@ impl Lowerer<'_> {
         } else {
             Vec::new()
         };
-        let args: Vec<Value> = self.arguments(&call.args, &hints)?;
+        let mut args: Vec<Value> = self.arguments(&call.args, &hints)?;
+        // A closure may leave the types of its parameters to the bound that it is passed under.
+        if !matches!(function, Value::Function(_)) {
+            args = args
+                .into_iter()
+                .zip(hints.iter().chain(std::iter::repeat(&Shape::Inferred)))
+                .map(|(arg, shape)| self.coerce(arg, shape))
+                .collect::<Lowered<_>>()?;
+        }
         self.call_for(&function, args, want)
     }
 

@@ -416,6 +416,11 @@ impl Emitter {
         self.run(step);
     }
 
+    /// Notes that a result depends on the width of this integer.
+    pub fn depends_on_width(&mut self, sort: Sort) {
+        self.bitwise.push(sort);
+    }
+
     /// Whether a result depends on the width of an integer that nothing has given a type.
     pub fn needs_default_width(&self) -> bool {
         self.bitwise.iter().any(|sort| self.int_type(*sort).is_none())

@@ -175,7 +175,13 @@ impl Lowerer<'_> {
     fn borrow(&mut self, reference: &syn::ExprReference, want: &Shape) -> Lowered<Value> {
         let access: Access = if reference.mutability.is_some() { Access::Exclusive } else { Access::Shared };
         let want: Shape = if matches!(want.found(), Shape::Pointer(..)) { want.inside() } else { Shape::Inferred };
-        let place: Value = self.lower(&reference.expr, &want, access.usage())?;
+        // Rust gives such a constant a place for the whole program.
+        let place: Value = match access {
+            Access::Shared if is_literal_table(&reference.expr) && !self.is_formula() => {
+                self.attempt(|this| this.lower(&reference.expr, &want, Usage::Read))?
+            }
+            _ => self.lower(&reference.expr, &want, access.usage())?,
+        };
         Ok(if access == Access::Exclusive { self.variable(place)? } else { place }.borrowed(access))
     }
 
@@ -330,6 +336,32 @@ impl Lowerer<'_> {
         Ok(self
             .only_method(&owner, request)?
             .map_or(Vec::new(), |callee| callee.parameters.into_iter().skip(1).collect()))
+    }
+}
+
+/// Whether it is an array of literals, or all of one.
+fn is_literal_table(syntax: &Expr) -> bool {
+    fn is_literal(syntax: &Expr) -> bool {
+        match syntax {
+            Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+                elems.iter().all(is_literal)
+            }
+            Expr::Binary(binary) => {
+                is_literal(&binary.right)
+                    && matches!(*binary.left, Expr::Lit(_) | Expr::Unary(_))
+                    && is_literal(&binary.left)
+            }
+            Expr::Unary(syn::ExprUnary { expr, .. })
+            | Expr::Reference(syn::ExprReference { expr, mutability: None, .. }) => is_literal(expr),
+            other => matches!(other, Expr::Lit(_)),
+        }
+    }
+    match syntax {
+        Expr::Index(index) => {
+            matches!(&*index.index, Expr::Range(all) if all.start.is_none() && all.end.is_none())
+                && is_literal_table(&index.expr)
+        }
+        other => matches!(other, Expr::Array(_)) && is_literal(other),
     }
 }
 

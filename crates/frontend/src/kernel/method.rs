@@ -227,6 +227,8 @@ impl Lowerer<'_> {
             true if makes_one && !request.want.is_unknown() && !matches!(request.want, Shape::Wrapped(_)) => {
                 request.want
             }
+            // That of `NumCast` gives an `Option`.
+            true if request.name == "from" && request.want.inside().is_float() => &Shape::FLOAT,
             true if makes_one => return unsupported(format!("`{}` for a type that is not written", request.name)),
             true => return self.method(request, args.remove(0), args),
         };

@@ -110,8 +110,12 @@ impl Lowerer<'_> {
 
     /// If only one `impl` can be meant, a call on the right is told what type to make.
     fn right_operand(&mut self, operator: Arithmetic, left: &Value, right: &syn::Expr) -> Lowered<Value> {
-        if is_scalar(left) || !matches!(right, syn::Expr::Call(_) | syn::Expr::MethodCall(_)) {
+        if !matches!(right, syn::Expr::Call(_) | syn::Expr::MethodCall(_)) {
             return self.value(right);
+        }
+        if is_scalar(left) {
+            let is_certain: bool = left.shape().referent().is_float() && !self.items.has_own(operator.method);
+            return self.wanted(right, if is_certain { &Shape::FLOAT } else { &Shape::Inferred });
         }
         let only = self.only_method(&left.shape(), Request::of_trait(operator.method))?;
         self.wanted(right, only.as_ref().and_then(|only| only.parameters.get(1)).unwrap_or(&Shape::Inferred))

@@ -2,7 +2,7 @@
 #![allow(clippy::all)]
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
 use std::iter;
 
 /// Tells the order of its items.
@@ -151,4 +151,49 @@ pub fn integer_methods(x: &[f64]) -> f64 {
             + neighbour * f64::from(signed.signum() + signed.div_euclid(3) + signed.unsigned_abs() as i32);
     }
     total
+}
+
+fn weights(order: usize) -> &'static [f64] {
+    match order {
+        0 => &[1.0],
+        1 => &[0.5, -1.0 / 2.0],
+        _ => &[0.2, 0.6, 0.2],
+    }
+}
+
+pub fn views(x: &[f64]) -> f64 {
+    let ([a, b], rest) = x.split_first_chunk::<2>().unwrap();
+    let mut grid = [[0.0; 3]; 3];
+    grid[1..].as_flattened_mut().copy_from_slice(&rest[..6]);
+    let [top, bottom] = grid.get_disjoint_mut([0, 2]).unwrap();
+    top[1] = bottom[0] * a * b * rest.last_chunk::<3>().unwrap()[1];
+    let (sums, products): (Vec<f64>, Vec<f64>) = x.array_windows::<2>().map(|[p, q]| (p + q, p * q)).collect();
+    let mut copy = products.clone();
+    copy.clone_from(&sums);
+    let median = *copy.select_nth_unstable_by(5, f64::total_cmp).1;
+    digest(grid.as_flattened().iter().copied())
+        + digest(products.as_chunks::<3>().0.iter().map(|[p, q, r]| p - q * r))
+        + digest(x.chunk_by(|p, q| p < q).map(|run| run.iter().product()))
+        + digest(x.rchunks(5).map(|chunk| chunk[0]))
+        + digest((0..3).map(|order| weights(order).iter().zip(x).rfold(0.0, |sum, (w, v)| 0.5 * sum + w * v)))
+        + median
+}
+
+pub fn removals(x: &[f64]) -> f64 {
+    let (mut waiting, mut total): (HashMap<usize, f64>, f64) = (HashMap::new(), 0.0);
+    for i in 0..80 {
+        match waiting.remove(&(i * i % 29)) {
+            Some(earlier) => total = 0.9 * total + earlier * x[i % 12],
+            None => drop(waiting.insert(i * i % 29, x[i % 7])),
+        }
+    }
+    let left: BTreeSet<usize> = waiting.keys().copied().collect();
+    let mut heap = BinaryHeap::from([3, 9, 4, 11, 0, 7]);
+    let mut queue = VecDeque::from(x.to_vec());
+    queue.pop_front();
+    queue.retain(|v| *v > 0.0);
+    total
+        + digest(left.iter().map(|key| waiting[key]))
+        + digest(Vec::from(queue))
+        + x[heap.pop().unwrap() - heap.pop().unwrap()]
 }

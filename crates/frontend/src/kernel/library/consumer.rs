@@ -116,6 +116,12 @@ impl<'a> Lowerer<'a> {
             Shape::Named(_) => {
                 self.associated(collection, Request::of_trait("from_iter"), vec![Value::Iteration(items)])
             }
+            Shape::Record(parts) if parts.len() == 2 => self.call_provided(
+                "Iterator",
+                Request { want: collection, ..Request::of_trait("unzip") },
+                Value::Iteration(items),
+                Vec::new(),
+            ),
             Shape::Pointer(access, inner) => Ok(self.collect(&items, inner.inside())?.borrowed(*access)),
             Shape::Sequence(_, _, element) => self.collect(&items, Shape::clone(element)),
             _ => self.collect(&items, Shape::open()),

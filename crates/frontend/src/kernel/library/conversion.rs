@@ -144,6 +144,9 @@ impl Lowerer<'_> {
                 Ok(value.borrowed(*access))
             }
             _ if !matches!(given, Shape::Foreign) && self.agree(&given, owner) => Ok(value),
+            (Shape::Sequence(Container::Vec, ..), _) if self.is_standard_type(&given, "VecDeque") => {
+                self.items_of(value).and_then(|items| self.collect_into(owner, items))
+            }
             _ if self.is_standard_type(owner, "Option") => Ok(self.some(value)),
             _ => unsupported("a conversion between these types"),
         }

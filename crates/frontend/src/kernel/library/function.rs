@@ -83,9 +83,7 @@ impl Lowerer<'_> {
             "without_effects" => self.without_effects(|this| this.call(value, Vec::new())),
             "assume" => self.as_scalar(value).map(|holds| self.assume_that(holds)).map(|()| Value::UNIT),
             "hash" => self.hash(value, Sort::int(IntType::U64).zero()).map(Value::from),
-            "is_scalar" => {
-                Ok(Scalar::bool(matches!(value.shape().referent().inside().referent(), Shape::Scalar(_))).into())
-            }
+            "holds_floats" => Ok(Scalar::bool(value.shape().referent().inside().referent().is_float()).into()),
             _ => unreachable!("the prelude calls no other intrinsic"),
         }
     }

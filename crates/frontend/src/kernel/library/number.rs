@@ -105,6 +105,11 @@ impl Lowerer<'_> {
         for operand in &operands[1..] {
             self.emit.unify(operand.sort, if takes_count { Sort::int(IntType::U32) } else { number.sort })?;
         }
+        // rustc has no such method for an integer whose type is open, so something has given it one.
+        if ["wrapping", "rotate", "saturating"].iter().any(|prefix| name.starts_with(prefix)) {
+            self.guesses.has_skipped_types |= self.emit.int_type(number.sort).is_none();
+            self.emit.depends_on_width(number.sort);
+        }
         let op: IntOp = match (name, operands.len()) {
             ("min", 2) => IntOp::Min,
             ("max", 2) => IntOp::Max,

@@ -25,6 +25,14 @@ impl Lowerer<'_> {
             ("len", []) => len.into(),
             ("iter", []) => Value::Iteration(self.elements_of(sequence, Some(access))),
             ("as_slice", []) => view(self, zero, len),
+            ("as_flattened", []) if let Storage::Arrays(width, inner) = self.decided(&sequence.storage)? => {
+                let rows: Sequence = self.as_slice(sequence);
+                let [start, len] =
+                    [rows.start, len].map(|count| self.emit.int(IntOp::Mul, count, Scalar::index(width)));
+                let flat =
+                    Sequence { start, ..Sequence::whole(Storage::clone(&inner), len, Container::Slice, rows.owner) };
+                Value::Sequence(flat).borrowed(access)
+            }
             ("to_owned", []) if sequence.container == Container::Array => {
                 self.clone_of(Value::Sequence(sequence.clone()))?
             }

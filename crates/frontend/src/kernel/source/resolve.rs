@@ -15,6 +15,8 @@ const IMPORT_DEPTH: usize = 8;
 /// The names of Rust's own prelude that ours defines.
 const EVERYWHERE: [&str; 8] = ["Option", "Some", "None", "Result", "Ok", "Err", "String", "Iterator"];
 
+const COLLECTIONS: [&str; 7] = ["BTreeMap", "BTreeSet", "BinaryHeap", "HashMap", "HashSet", "LinkedList", "VecDeque"];
+
 /// Where a path leads.
 pub enum Resolved {
     /// To an item in sight, and on to these members of it.
@@ -123,6 +125,9 @@ impl Items {
             }
             Resolved::Outside(source) if is_standard(&source) && source[1..] == ["f64", "consts"] => {
                 mathematical_constant(&path[0]).map(|_| Resolved::Outside([&source, path].concat()))
+            }
+            Resolved::Outside(source) if is_standard(&source) && source[1..] == ["collections"] => {
+                COLLECTIONS.contains(&path[0].as_str()).then(|| Resolved::Outside([&source, path].concat()))
             }
             _ => self.module(module, |here| here.is_block).then_some(Resolved::Hidden),
         }

@@ -41,6 +41,10 @@ trait Iterator {
         Peekable { rest: self, is_ahead: false, item: None }
     }
 
+    fn rfold<B, F>(self, initial: B, step: F) -> B {
+        self.rev().fold(initial, step)
+    }
+
     fn for_each(self, body: _) {
         for item in self {
             body(item);

@@ -57,6 +57,15 @@ impl<K, V> HashMap<K, V> {
         self.add(key, value);
         None
     }
+    fn remove(&mut self, key: &K) -> Option<V> {
+        let (at, last): (usize, usize) = (self.find(key)?, self.len() - 1);
+        self.redirect(at, self.links[at]);
+        if at != last {
+            self.redirect(last, at + 1);
+        }
+        self.links.swap_remove(at);
+        Some(self.pairs.swap_remove(at).1)
+    }
     fn entry(&mut self, key: K) -> Vacancy<K, V> {
         Vacancy { map: self, key }
     }
@@ -88,6 +97,18 @@ impl<K, V> HashMap<K, V> {
             number = self.links[number - 1];
         }
         number.checked_sub(1)
+    }
+    /// Makes whatever leads to the pair at `at` lead to `number` in its place.
+    fn redirect(&mut self, at: usize, number: usize) {
+        let bucket: usize = self.bucket(&self.pairs[at].0);
+        let mut before: usize = self.buckets[bucket];
+        if before == at + 1 {
+            return self.buckets[bucket] = number;
+        }
+        while self.links[before - 1] != at + 1 {
+            before = self.links[before - 1];
+        }
+        self.links[before - 1] = number;
     }
     fn add(&mut self, key: K, value: V) -> usize {
         self.pairs.push((key, value));
@@ -176,6 +197,9 @@ impl<K> HashSet<K> {
     fn insert(&mut self, key: K) -> bool {
         self.map.insert(key, ()).is_none()
     }
+    fn remove(&mut self, key: &K) -> bool {
+        self.map.remove(key).is_some()
+    }
     fn iter(&self) -> _ {
         self.map.keys()
     }
@@ -250,5 +274,37 @@ impl<K> IntoIterator for &HashSet<K> {
 impl<K> IntoIterator for HashSet<K> {
     fn into_iter(self) -> _ {
         self.map.into_iter().map(|(key, ())| key)
+    }
+}
+
+#[derive(Clone, Default)]
+struct BTreeSet<K> {
+    map: BTreeMap<K, ()>,
+}
+
+impl<K> BTreeSet<K> {
+    fn new() -> Self {
+        Self::default()
+    }
+    fn from_iter(keys: _) -> Self {
+        Self { map: keys.into_iter().map(|key| (key, ())).collect() }
+    }
+    fn len(&self) -> usize {
+        self.map.len()
+    }
+    fn contains(&self, key: &K) -> bool {
+        self.map.contains_key(key)
+    }
+    fn insert(&mut self, key: K) -> bool {
+        self.map.insert(key, ()).is_none()
+    }
+    fn iter(&self) -> _ {
+        self.map.keys()
+    }
+}
+
+impl<K> IntoIterator for &BTreeSet<K> {
+    fn into_iter(self) -> _ {
+        self.iter()
     }
 }

@@ -101,6 +101,12 @@ impl<T> Option<T> {
     fn flatten(self) -> T {
         self?
     }
+    fn unzip(self) -> (Option<_>, Option<_>) {
+        if let Some((first, second)) = self { (Some(first), Some(second)) } else { (None, None) }
+    }
+    fn transpose(self) -> Result<Option<_>, _> {
+        if let Some(outcome) = self { outcome.map(Some) } else { Ok(None) }
+    }
     fn take(&mut self) -> Self {
         std::mem::replace(self, None)
     }
@@ -298,6 +304,12 @@ mod cmp {
     }
     fn min<T>(left: T, right: T) -> T {
         left.min(right)
+    }
+}
+
+mod slice {
+    fn from_ref<T>(value: &T) -> &[T] {
+        &[intrinsic::read(value)]
     }
 }
 

@@ -31,6 +31,53 @@ trait Slice {
     fn split_at_checked(&self, middle: usize) -> Option<_> {
         (middle <= self.len()).then(|| self.split_at(middle))
     }
+    fn first_chunk<const N: usize>(&self) -> Option<&[_; N]> {
+        Some(self.get(..N)?.try_into().unwrap())
+    }
+    fn last_chunk<const N: usize>(&self) -> Option<&[_; N]> {
+        self[self.len().checked_sub(N)?..].first_chunk::<N>()
+    }
+    fn split_first_chunk<const N: usize>(&self) -> Option<(&[_; N], _)> {
+        Some((self.first_chunk::<N>()?, &self[N..]))
+    }
+    fn split_last_chunk<const N: usize>(&self) -> Option<(_, &[_; N])> {
+        Some((&self[..self.len().checked_sub(N)?], self.last_chunk::<N>()?))
+    }
+    fn array_windows<const N: usize>(&self) -> _ {
+        self.windows(N).map(|window| window.first_chunk::<N>().unwrap())
+    }
+    fn as_chunks<const N: usize>(&self) -> _ {
+        let chunks: Vec<_> = self.chunks_exact(N).map(|chunk| *chunk.first_chunk::<N>().unwrap()).collect();
+        (chunks.as_slice(), &self[chunks.len() * N..])
+    }
+    fn rchunks(&self, size: usize) -> _ {
+        (0..self.len())
+            .step_by(size)
+            .map(move |taken| &self[(self.len() - taken).saturating_sub(size)..self.len() - taken])
+    }
+    fn chunk_by(&self, belong: _) -> _ {
+        let mut end: usize = 0;
+        std::iter::from_fn(move || {
+            let start: usize = std::mem::replace(&mut end, end + 1);
+            while end < self.len() && belong(&self[end - 1], &self[end]) {
+                end += 1;
+            }
+            self.get(start..end)
+        })
+    }
+    fn get_disjoint_mut(&mut self, [first, second]: [usize; 2]) -> Result<_, ()> {
+        if first == second || first.max(second) >= self.len() {
+            Err(())
+        } else {
+            Ok([&mut self[first], &mut self[second]])
+        }
+    }
+    fn starts_with(&self, prefix: _) -> bool {
+        self.get(..prefix.len()).is_some_and(|start| start == prefix)
+    }
+    fn clone_from(&mut self, source: _) {
+        *self = source.clone()
+    }
     fn into_boxed_slice(self) -> _ {
         Box::new(self)
     }
@@ -135,10 +182,15 @@ trait Slice {
     fn sort_unstable_by(&mut self, order: _) {
         self.sort_by(&order);
         intrinsic::assume(
-            intrinsic::is_scalar(self)
+            intrinsic::holds_floats(self)
                 || self.len() <= 20
                 || self.is_sorted_by(|left, right| order(left, right).is_lt()),
         );
+    }
+    /// The order on each side is left open by std.
+    fn select_nth_unstable_by(&mut self, at: usize, order: _) -> _ {
+        self.sort_unstable_by(order);
+        (&mut self[..at], &mut self[at], &mut self[at + 1..])
     }
     fn sort(&mut self) {
         self.sort_by(|left, right| left.cmp(right))
