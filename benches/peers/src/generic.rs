@@ -104,7 +104,8 @@ pub fn log_posterior<N: Number>(alpha: &[N], mu: &[N], q: &[N], l: &[N], points:
         }
         rows
     };
-    let factors: Vec<Vec<Vec<N>>> = diagonals.chunks(dimension).zip(l.chunks(l.len() / alpha.len())).map(factor).collect();
+    let factors: Vec<Vec<Vec<N>>> =
+        diagonals.chunks(dimension).zip(l.chunks(l.len() / alpha.len())).map(factor).collect();
 
     let (mut centered, mut scaled, mut terms): (Vec<N>, Vec<N>, Vec<N>) = Default::default();
     let likelihood = |point: &[f64]| -> N {
@@ -133,13 +134,15 @@ pub fn prey<N: Number>(rates: &[N], steps: usize) -> N {
     let step: f64 = 10.0 / steps as f64;
     let mut state: [N; 2] = [N::constant(1.0), N::constant(1.0)];
     for _ in 0..steps {
-        let ahead = |slope: &[N; 2], time: f64| growth([0, 1].map(|axis| state[axis].clone() + slope[axis].clone() * time));
+        let ahead =
+            |slope: &[N; 2], time: f64| growth([0, 1].map(|axis| state[axis].clone() + slope[axis].clone() * time));
         let k1: [N; 2] = growth(state.clone());
         let k2: [N; 2] = ahead(&k1, step / 2.0);
         let k3: [N; 2] = ahead(&k2, step / 2.0);
         let k4: [N; 2] = ahead(&k3, step);
         let weights: [f64; 5] = [1.0, step / 6.0, step / 3.0, step / 3.0, step / 6.0];
-        state = [0, 1].map(|axis| N::weighted_sum(&weights, &[&state, &k1, &k2, &k3, &k4].map(|term| term[axis].clone())));
+        state =
+            [0, 1].map(|axis| N::weighted_sum(&weights, &[&state, &k1, &k2, &k3, &k4].map(|term| term[axis].clone())));
     }
     state[0].clone()
 }

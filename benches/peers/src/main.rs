@@ -27,7 +27,8 @@ macro_rules! compare {
         let echidna: f64 = checked_time(&gradient, || replay.gradient_with_buf(&point, &mut adjoints));
 
         let mut tape: xad_rs::Tape<f64> = xad_rs::Tape::new(false);
-        let xad: f64 = checked_time(&gradient, || xad_rs::compute_gradient_rev_with(&mut tape, &point, |$x| $generic).1);
+        let xad: f64 =
+            checked_time(&gradient, || xad_rs::compute_gradient_rev_with(&mut tape, &point, |$x| $generic).1);
 
         let cells: [String; 4] = [plain, adjoin, echidna, xad].map(|time| format!("{:.2}", time / 1e3));
         println!("| {} | {} | {:.1} |", $name, cells.join(" | "), echidna.min(xad) / adjoin);
@@ -46,7 +47,12 @@ fn main() {
     println!("| µs | plain | adjoin | echidna | xad-rs | speed-up over the faster |\n|---|--:|--:|--:|--:|--:|");
     compare!("Rosenbrock, 1,000", signed(1_000), |x| plain::rosenbrock(x), generic::rosenbrock(x));
     compare!("log-sum-exp, 2,560", uniform(2_560), |x| lse::log_sum_exp(x), generic::log_sum_exp(x));
-    compare!("polynomial, 16,384 × 128", uniform(128), |x| llsq::squared_error(x, 16_384), generic::squared_error(x, 16_384));
+    compare!(
+        "polynomial, 16,384 × 128",
+        uniform(128),
+        |x| llsq::squared_error(x, 16_384),
+        generic::squared_error(x, 16_384)
+    );
     let points: Vec<f64> = signed(1_000 * 10);
     compare!(
         "mixture, d = 10, k = 25, n = 1,000",
@@ -54,5 +60,10 @@ fn main() {
         |x| gmm::log_posterior(&x[..25], &x[25..275], &x[275..525], &x[525..], &points, 1.0, 0),
         generic::log_posterior(&x[..25], &x[25..275], &x[275..525], &x[525..], &points)
     );
-    compare!("Runge-Kutta, 2 states, 1,000 steps", vec![1.5, 1.0, 3.0, 1.0], |x| plain::prey(x, 1_000), generic::prey(x, 1_000));
+    compare!(
+        "Runge-Kutta, 2 states, 1,000 steps",
+        vec![1.5, 1.0, 3.0, 1.0],
+        |x| plain::prey(x, 1_000),
+        generic::prey(x, 1_000)
+    );
 }
