@@ -122,3 +122,7 @@ mod scaling {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/language.md")]
 mod language {}
+
+#[cfg(all(doctest, feature = "ndarray"))]
+#[doc = include_str!("../../../docs/ndarray.md")]
+mod arrays {}

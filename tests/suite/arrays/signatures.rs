@@ -120,6 +120,17 @@ impl Diagonal {
 }
 
 #[differentiable]
+fn unpacked(x: &[f64]) -> (ArrayView2<'_, f64>, ArrayView1<'_, f64>) {
+    (ArrayView2::from_shape((4, 4), &x[..16]).unwrap(), aview1(&x[16..]))
+}
+
+#[differentiable]
+fn views_in_a_tuple(x: &[f64]) -> f64 {
+    let (weights, bias) = unpacked(x);
+    (Array2::<f64>::ones((9, 4)).dot(&weights) + bias).sin().sum()
+}
+
+#[differentiable]
 fn own_types(x: &[f64]) -> f64 {
     let weights = Array2::from_shape_vec((4, 4), x.to_vec()).unwrap();
     let layers: Vec<Box<dyn Layer>> = vec![Box::new(Mixing(weights.t().to_owned())), Box::new(Mixing(weights))];
@@ -131,4 +142,5 @@ fn own_types(x: &[f64]) -> f64 {
 
 agrees! {
     trait_objects_and_methods_named_as_ndarrays: own_types, 16;
+    views_come_back_in_a_tuple: views_in_a_tuple, 20;
 }

@@ -79,6 +79,27 @@ fn update<Function: Elementwise<2>, Mode: Scalar, Float: Width, Dim: Dimension>(
     target.assign(&Layout::new(target.raw_dim(), false).filled(results));
 }
 
+/// The method of arrays of active scalars that adds a multiple of another.
+pub trait ScaledAdd<Entry> {
+    /// See [`ArrayRef::scaled_add`].
+    fn scaled_add<Other: Dimension>(&mut self, factor: Entry, other: &ArrayRef<Entry, Other>);
+}
+
+impl<Mode: Scalar, Float: Width, Storage: DataMut<Elem = Active<Mode, Float>>, Dim: Dimension>
+    ScaledAdd<Active<Mode, Float>> for ArrayBase<Storage, Dim>
+{
+    #[inline]
+    #[track_caller]
+    fn scaled_add<Other: Dimension>(
+        &mut self,
+        factor: Active<Mode, Float>,
+        other: &ArrayRef<Active<Mode, Float>, Other>,
+    ) {
+        let other: Term<Mode, Float, Other> = other.into_term();
+        *self += IntoTerm::<Mode, Float>::into_term(factor * other);
+    }
+}
+
 /// One operator between two kinds of operand. `Left` and `Right` are their dimensions.
 macro_rules! binary {
     ($operator:ident $name:ident [$($generics:tt)*] $left:ty, $right:ty => $dim:ty, |$x:ident, $y:ident| $value:expr) => {

@@ -1,9 +1,11 @@
 //! Conversions of arrays between plain code and the modes. Each keeps the memory order of a contiguous array.
 
+use super::entry::renamed;
 use super::layout::Layout;
+use super::term::exact;
 use crate::convert::arena::keep;
 use crate::convert::{Convert, Leaves, Lowering, Mapping, Purpose, Settled, same_type};
-use crate::{Matrix, Scalar};
+use crate::{Active, Matrix, Scalar, Width};
 use ndarray::{ArcArray, Array, Array2, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, CowArray, Dimension, RawData};
 use std::cell::UnsafeCell;
 
@@ -30,6 +32,12 @@ impl<Item, Dim: Dimension> Copied<Item, Dim> {
             Some(items) => items.iter().map(each).collect(),
             None => array.iter().map(each).collect(),
         };
+        Copied::like(array, items)
+    }
+
+    /// Takes the converted items row after row.
+    #[inline]
+    fn like<Source>(array: &ArrayRef<Source, Dim>, items: Vec<Item>) -> Self {
         let layout: Layout<Dim> = Layout::like(array);
         Copied { items: layout.ordered(items), layout, is_output: false }
     }
@@ -55,6 +63,28 @@ impl<Item, Dim: Dimension> Copied<Item, Dim> {
 
     fn reference<'kept>(self) -> &'kept ArrayRef<Item, Dim> {
         if self.is_output { Box::leak(Box::new(self.owned())) } else { keep(self.owned()) }
+    }
+}
+
+/// A copy in another mode. Plain floats go in one run, which is several times faster than one by one.
+#[inline]
+fn converted<Mode: Scalar, Target: Scalar, Item: Convert<Mode>, Dim: Dimension>(
+    array: &ArrayRef<Item, Dim>,
+    mapping: &mut Mapping<impl Leaves<Mode, Target>>,
+) -> Copied<Item::In<Target>, Dim> {
+    fn run<Mode: Scalar, Target: Scalar, Float: Width>(
+        floats: &[Float],
+        mapping: &mut Mapping<impl Leaves<Mode, Target>>,
+    ) -> Vec<Active<Target, Float>> {
+        exact(mapping.floats(floats.iter().map(|float| Mode::constant(float.widen()))))
+    }
+    array.shape().iter().for_each(|&length| mapping.note_shape(length));
+    match array.as_slice() {
+        Some(items) if let Ok(wide) = same_type::<_, &[f64]>(items) => Copied::like(array, renamed(run(wide, mapping))),
+        Some(items) if let Ok(narrow) = same_type::<_, &[f32]>(items) => {
+            Copied::like(array, renamed(run(narrow, mapping)))
+        }
+        _ => Copied::new(array, |item| item.convert(mapping)),
     }
 }
 
@@ -88,8 +118,7 @@ macro_rules! arrays {
 
                 #[inline]
                 fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
-                    self.shape().iter().for_each(|&length| mapping.note_shape(length));
-                    let $copied: Copied<Item::In<Target>, Dim> = Copied::new(self, |item| item.convert(mapping));
+                    let $copied: Copied<Item::In<Target>, Dim> = converted(self, mapping);
                     $built
                 }
 

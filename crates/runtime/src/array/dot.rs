@@ -7,7 +7,7 @@ use crate::bridge::rungs;
 use crate::convert::Convert;
 use crate::{Active, Element, Scalar, Width};
 use ndarray::linalg::Dot;
-use ndarray::{Array, Array1, Array2, ArrayBase, ArrayD, ArrayRef, Axis, Data, Dimension, Ix1, Ix2, IxDyn};
+use ndarray::{Array, Array1, Array2, ArrayBase, ArrayD, ArrayRef, Data, Dimension, Ix1, Ix2, IxDyn};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -149,12 +149,6 @@ pub trait Multiplies<Right>: Sized {
     ) -> Self::Output<Active<Mode, Float>>;
 }
 
-/// A vector as a matrix with one row or column, whose other `axis` has length 1.
-#[inline]
-fn lying<Mode>(vector: View<'_, Mode, Ix1>, axis: usize) -> Plane<'_, Mode> {
-    each!(map vector, array => array.insert_axis(Axis(axis)))
-}
-
 #[inline]
 #[track_caller]
 fn multiplied<Mode: Scalar, Float: Width>(left: Plane<Mode>, right: Plane<Mode>) -> Vec<Active<Mode, Float>> {
@@ -173,7 +167,7 @@ impl Multiplies<Ix1> for Ix1 {
     #[track_caller]
     fn product<Mode: Scalar, Float: Width>(left: View<Mode, Ix1>, right: View<Mode, Ix1>) -> Active<Mode, Float> {
         assert_eq!(left.lengths()[0], right.lengths()[0], "ndarray: vectors of different lengths have no dot product");
-        Active::from_scalar(inner_product(lying(left, 0), lying(right, 1)))
+        Active::from_scalar(inner_product(left, right))
     }
 }
 
@@ -183,7 +177,7 @@ impl Multiplies<Ix1> for Ix2 {
     #[inline]
     #[track_caller]
     fn product<Mode: Scalar, Float: Width>(left: Plane<Mode>, right: View<Mode, Ix1>) -> Array1<Active<Mode, Float>> {
-        multiplied(left, lying(right, 1)).into()
+        multiplied(left, right.lying(1)).into()
     }
 }
 

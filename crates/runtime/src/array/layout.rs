@@ -1,6 +1,6 @@
 //! Gives each result the memory order that ndarray would, since `as_slice` and reshaping can tell the difference.
 
-use ndarray::{Array, ArrayRef, Dimension, ShapeBuilder, StrideShape};
+use ndarray::{Array, ArrayRef, Dimension, ShapeBuilder, ShapeError, StrideShape};
 
 /// The shape and the memory order of a result.
 pub(super) struct Layout<Dim> {
@@ -62,7 +62,13 @@ impl<Dim: Dimension> Layout<Dim> {
 
     #[inline]
     fn holding<Item>(&self, items: Vec<Item>) -> Array<Item, Dim> {
-        Array::from_shape_vec(self.strided(), items).expect("there is one item for each index")
+        let array: Result<Array<Item, Dim>, ShapeError> = match self.strides {
+            None if Dim::NDIM == Some(1) && items.len() == self.shape.size() => {
+                Array::from_vec(items).into_dimensionality()
+            }
+            _ => Array::from_shape_vec(self.strided(), items),
+        };
+        array.expect("there is one item for each index")
     }
 }
 

@@ -30,6 +30,7 @@ pub use term::Term;
 
 /// The methods that stand in for ndarray's own.
 pub mod methods {
+    pub use super::arithmetic::ScaledAdd as _;
     pub use super::fused::FusedMaps as _;
     pub use super::numeric::Numeric as _;
 }

@@ -51,10 +51,27 @@ pub(super) fn mapped<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Sca
     each!(array, array => Layout::like(array)).filled(activated(results))
 }
 
-/// The scalars as active floats, in the same memory.
+/// The scalars rounded to a width, as active floats in the same memory.
 #[inline]
-pub(super) fn activated<Mode: Scalar, Float: Width>(scalars: Vec<Mode>) -> Vec<Active<Mode, Float>> {
-    scalars.into_iter().map(Active::from_scalar).collect()
+pub(super) fn activated<Mode: Scalar, Float: Width>(mut scalars: Vec<Mode>) -> Vec<Active<Mode, Float>> {
+    if size_of::<Float>() < size_of::<f64>() {
+        for scalar in &mut scalars {
+            // Adding the rounding error as a constant is exact, and records nothing.
+            let error: f64 = Float::nearest(scalar.primal()).widen() - scalar.primal();
+            if error.abs() > 0.0 {
+                *scalar = *scalar + Mode::constant(error);
+            }
+        }
+    }
+    exact(scalars)
+}
+
+/// Scalars whose values have the width already, as active floats.
+#[inline]
+pub(super) fn exact<Mode, Float>(scalars: Vec<Mode>) -> Vec<Active<Mode, Float>> {
+    let (start, length, capacity): (*mut Mode, usize, usize) = scalars.into_raw_parts();
+    // SAFETY: `Active` is transparent around its mode.
+    unsafe { Vec::from_raw_parts(start.cast(), length, capacity) }
 }
 
 /// An array of floats, or a reference to one.

@@ -45,6 +45,12 @@ pub trait Convert<Mode: Scalar>: Sized {
 pub trait Leaves<Mode, Target> {
     /// Converts one float. It is not `varied` inside a field that is marked constant.
     fn map(&mut self, value: Mode, varied: bool) -> Target;
+
+    /// Converts consecutive floats.
+    #[inline]
+    fn map_all(&mut self, values: impl ExactSizeIterator<Item = Mode>, varied: bool) -> Vec<Target> {
+        values.map(|value| self.map(value, varied)).collect()
+    }
 }
 
 impl<Mode, Target, Function: FnMut(Mode, bool) -> Target> Leaves<Mode, Target> for Function {
@@ -76,6 +82,15 @@ impl<Leaf> Mapping<Leaf> {
         let converted: Output = convert(self);
         self.varied = outer;
         converted
+    }
+
+    /// Converts consecutive floats.
+    #[inline]
+    pub fn floats<Mode, Target>(&mut self, values: impl ExactSizeIterator<Item = Mode>) -> Vec<Target>
+    where
+        Leaf: Leaves<Mode, Target>,
+    {
+        self.leaves.map_all(values, self.varied)
     }
 
     /// Notes a length or the index of a variant.

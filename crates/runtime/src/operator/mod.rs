@@ -55,6 +55,11 @@ impl<Outer: Scalar> Leaves<Outer, Reverse<Outer>> for TapeInputs {
         // A count that does not fit is refused when the tape is made.
         if varied { Reverse { value, slot: self.count as Slot } } else { Reverse::lift(value) }
     }
+
+    #[inline]
+    fn map_all(&mut self, values: impl ExactSizeIterator<Item = Outer>, varied: bool) -> Vec<Reverse<Outer>> {
+        if varied { self.0.inputs(values).collect() } else { values.map(Reverse::lift).collect() }
+    }
 }
 
 /// Records the forward pass.

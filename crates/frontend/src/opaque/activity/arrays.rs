@@ -162,6 +162,10 @@ impl<'ast> Analysis<'ast> {
         } else if !receiver.flow.is_twin() {
             self.node(&call.receiver).crossing = Some(Crossing::Receiver);
         }
+        if factor.is_open || factor.resists {
+            let flow: Flow = self.want(&call.args[0], Want::Twin(None));
+            self.node(&call.args[0]).value = flow.into();
+        }
         self.pass_in_place(expr, call);
         let crossing: &mut Option<Crossing> = &mut self.node(&call.args[0]).crossing;
         if *crossing == Some(Crossing::Pass) {

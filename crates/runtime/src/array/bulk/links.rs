@@ -71,6 +71,18 @@ impl Link {
             Slots::Grid { steps: [_, across], .. } if across <= 1 && across as usize + link.result_steps[1] > 0 => {
                 dispatch::<Inner, _>(PullRows { link, seeds, adjoints, kept: &store.kept });
             }
+            Slots::Listed(start) if link.shape[0] == 1 && link.result_steps[1] == 1 => {
+                let edges = store.slots[start..][..link.shape[1]].iter().zip(seeds);
+                let mut add = |(&operand, &seed): (&Slot, &Inner), weight: Inner| {
+                    adjoints[operand as usize] = adjoints[operand as usize].add_product(weight, seed);
+                };
+                match link.weights {
+                    Weights::Fixed(weight) => edges.for_each(|edge| add(edge, Inner::constant(weight))),
+                    Weights::Stored(start) => {
+                        edges.zip(&store.kept[start..]).for_each(|(edge, &weight)| add(edge, weight))
+                    }
+                }
+            }
             _ => link.for_each_edge(store, |result, operand, weight| {
                 adjoints[operand as usize] = adjoints[operand as usize].add_product(weight, seeds[result]);
             }),

@@ -42,6 +42,14 @@ impl<Mode, Dim: Dimension> View<'_, Mode, Dim> {
     }
 }
 
+impl<'data, Mode> View<'data, Mode, Ix1> {
+    /// The vector as a matrix whose `axis` has length 1.
+    #[inline]
+    pub(crate) fn lying(self, axis: usize) -> Plane<'data, Mode> {
+        each!(map self, array => array.insert_axis(Axis(axis)))
+    }
+}
+
 impl<'data, Mode: Scalar> Plane<'data, Mode> {
     /// One scalar at every index.
     #[inline]

@@ -4,6 +4,7 @@ use super::{Entries, Plane};
 use crate::tape::{CONSTANT, Slot};
 use crate::{Isa, Job, Reverse, Scalar, dispatch};
 use ndarray::{ArrayView1, ArrayView2};
+use std::mem::offset_of;
 
 /// The slots of a plane's entries.
 #[derive(Clone, Copy, PartialEq)]
@@ -131,5 +132,51 @@ fn unpack_run<Inner: Scalar>(entries: &[Reverse<Inner>], values: &mut [Inner], m
 #[inline(never)]
 pub(super) fn pack<Inner: Scalar>(values: &[Inner], first: Option<Slot>) -> Vec<Reverse<Inner>> {
     let (first, step): (Slot, Slot) = first.map_or((CONSTANT, 0), |first| (first, 1));
-    values.iter().enumerate().map(|(index, &value)| Reverse { value, slot: first + step * index as Slot }).collect()
+    let mut results: Vec<Reverse<Inner>> = Vec::with_capacity(values.len());
+    dispatch::<Inner, _>(Pack { values, results: &mut results, first, step });
+    results
+}
+
+/// A scalar whose slot runs on through its padding. Only stores that leave no gaps become vector stores.
+#[repr(C)]
+struct Gapless<Inner> {
+    value: Inner,
+    slot: u64,
+}
+
+impl<Inner> Gapless<Inner> {
+    const IS_A_SCALAR: bool = cfg!(target_endian = "little")
+        && size_of::<Self>() == size_of::<Reverse<Inner>>()
+        && align_of::<Self>() == align_of::<Reverse<Inner>>()
+        && offset_of!(Self, value) == offset_of!(Reverse<Inner>, value)
+        && offset_of!(Self, slot) == offset_of!(Reverse<Inner>, slot);
+}
+
+/// Fills an empty vector that has room for the results.
+struct Pack<'data, Inner> {
+    values: &'data [Inner],
+    results: &'data mut Vec<Reverse<Inner>>,
+    first: Slot,
+    step: Slot,
+}
+
+impl<Inner: Scalar> Job for Pack<'_, Inner> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<Target: Isa>(self) {
+        let Pack { values, results, first, step } = self;
+        let mut slot: u64 = first.into();
+        for (place, &value) in results.spare_capacity_mut()[..values.len()].iter_mut().zip(values) {
+            if const { Gapless::<Inner>::IS_A_SCALAR } {
+                // SAFETY: the two types have one layout, in which the low half of this slot is the scalar's.
+                unsafe { place.as_mut_ptr().cast::<Gapless<Inner>>().write(Gapless { value, slot }) };
+            } else {
+                place.write(Reverse { value, slot: slot as Slot });
+            }
+            slot += u64::from(step);
+        }
+        // SAFETY: the loop has written that many.
+        unsafe { results.set_len(values.len()) };
+    }
 }

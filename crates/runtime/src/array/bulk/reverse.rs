@@ -4,6 +4,7 @@ use super::links::{Link, Weights};
 use super::plain::weighted_sum;
 use super::recording::{Slots, pack, unpack};
 use super::{Bulk, Elementwise, Entries, Plane, SMALL, product, scalarwise};
+use crate::convert::same_type;
 use crate::tape::Slot;
 use crate::tape::block::{Recorder, Store};
 use crate::{Dual, Isa, Job, Lanes, Real, Reverse, Scalar, dispatch};
@@ -105,9 +106,16 @@ fn record_map<Inner: Scalar, const ARITY: usize>(
     let Store { kept, scratch, slots: list } = &mut recorder.store;
     scratch.truncate(0);
     let (values, unpacked): (&mut [Inner], &mut [Inner]) = scratch.grow((ARITY + 1) * count).split_at_mut(count);
-    let slots: [Option<Slots>; ARITY] =
-        std::array::from_fn(|index| unpack(planes[index], &mut unpacked[index * count..][..count], list));
-    let operands: [&[Inner]; ARITY] = std::array::from_fn(|index| &unpacked[index * count..][..count]);
+    let in_place: [Option<&[Inner]>; ARITY] = planes.map(|plane| match plane {
+        Entries::Plain(array) => same_type(array.to_slice()?).ok(),
+        Entries::Varied(_) => None,
+    });
+    let slots: [Option<Slots>; ARITY] = std::array::from_fn(|index| match in_place[index] {
+        Some(_) => None,
+        None => unpack(planes[index], &mut unpacked[index * count..][..count], list),
+    });
+    let operands: [&[Inner]; ARITY] =
+        std::array::from_fn(|index| in_place[index].unwrap_or(&unpacked[index * count..][..count]));
     let is_active: bool = slots.iter().any(Option::is_some);
     if !is_active || fixed_slopes.is_some() {
         evaluate(Pass { operands, values, slopes: None });

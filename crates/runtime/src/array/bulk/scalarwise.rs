@@ -1,8 +1,8 @@
 //! The operations on planes, one scalar at a time: for small arrays, and for modes that have nothing faster.
 
-use super::{Elementwise, Plane, SMALL};
+use super::{Elementwise, Entries, Plane, SMALL, View};
 use crate::{Real, Scalar};
-use ndarray::{ArrayView2, ArrayViewMut2, Zip};
+use ndarray::{ArrayView2, ArrayViewMut2, Ix1, Zip};
 
 #[inline]
 pub(super) fn map<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar>(
@@ -40,19 +40,36 @@ pub(crate) fn summed<Mode: Scalar>(plane: ArrayView2<'_, Mode>) -> Mode {
     }
 }
 
-#[inline]
-fn entry_of_product<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode>, [row, column]: [usize; 2]) -> Mode {
-    let add = |total: Mode, index: usize| -> Mode {
-        let (left, right): (Mode, Mode) = (left.at([row, index]), right.at([index, column]));
-        if left.vanishes() || right.vanishes() { total + left * right } else { total.add_product(left, right) }
-    };
-    (0..left.shape()[1]).fold(Mode::constant(0.0), add)
+/// The sum of the products of some pairs. A constant zero makes its term a constant.
+#[inline(always)]
+fn sum_of_products<Mode: Scalar>(count: usize, pair: impl Fn(usize) -> (Mode, Mode) + Copy) -> Mode {
+    let pairs = (0..count).map(pair);
+    let value: Mode::Inner =
+        pairs.clone().fold(Real::constant(0.0), |total, (left, right)| total + left.inner() * right.inner());
+    let varied = pairs.filter(|(left, right)| !left.vanishes() && !right.vanishes());
+    Mode::chain_many(value, varied.flat_map(|(left, right)| [(left, right.inner()), (right, left.inner())]))
 }
 
-/// The product of a row and a column.
 #[inline]
-pub(crate) fn inner_product<Mode: Scalar>(row: Plane<'_, Mode>, column: Plane<'_, Mode>) -> Mode {
-    if is_small(&row, &column) { entry_of_product(&row, &column, [0, 0]) } else { Mode::multiply(row, column)[0] }
+fn entry_of_product<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode>, [row, column]: [usize; 2]) -> Mode {
+    sum_of_products(left.shape()[1], |index| (left.at([row, index]), right.at([index, column])))
+}
+
+/// The product of two vectors of one length.
+#[inline]
+pub(crate) fn inner_product<Mode: Scalar>(left: View<'_, Mode, Ix1>, right: View<'_, Mode, Ix1>) -> Mode {
+    let count: usize = left.lengths()[0];
+    match (left, right) {
+        _ if count >= 2 * SMALL => Mode::multiply(left.lying(0), right.lying(1))[0],
+        (Entries::Varied(left), Entries::Varied(right))
+            if left.as_ptr() == right.as_ptr() && left.strides() == right.strides() =>
+        {
+            let values = (0..count).map(|index| left[index].inner());
+            let value: Mode::Inner = values.fold(Real::constant(0.0), |total, value| total + value * value);
+            Mode::chain_many(value, (0..count).map(|index| (left[index], left[index].inner() + left[index].inner())))
+        }
+        _ => entry_of_product(&left.lying(0), &right.lying(1), [0, 0]),
+    }
 }
 
 /// Whether a product is so small that [`multiply`] is the fastest way.
