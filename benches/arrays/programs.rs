@@ -1,5 +1,7 @@
 //! The programs, as a user of ndarray writes them.
 
+#![allow(clippy::reversed_empty_ranges, reason = "in `s![1..-1]`, a negative end counts from the back")]
+
 use adjoin::{Differentiable, LinearAlgebra, differentiable};
 use ndarray::prelude::*;
 

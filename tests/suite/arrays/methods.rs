@@ -180,7 +180,7 @@ fn closures(x: &[f64]) -> f64 {
         + weighed(&a.map(|v| v * slope))
         + weighed(&(a.mapv(|v| v > 0.0).mapv(|is_on| if is_on { 1.0 } else { 0.0 }) * &a))
         + weighed(&labels.mapv(|label| a[[1, label]]))
-        + weighed(&a.mapv(|v| v as f32).mapv(|v| f64::from(v - v)))
+        + weighed(&a.mapv(|v| v as f32).mapv(|v| f64::from(v.floor())))
         + weighed(&Zip::indexed(&a).and_broadcast(a.row(0)).map_collect(|(i, _), &v, &w| v * w + i as f64))
         + weighed(&Array2::from_shape_fn((3, 3), |(i, j)| (x[i] - x[j] * limit).powi(2)))
 }

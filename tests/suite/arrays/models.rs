@@ -1,5 +1,7 @@
 //! Programs as users of ndarray write them.
 
+#![allow(clippy::reversed_empty_ranges, reason = "in `s![1..-1]`, a negative end counts from the back")]
+
 use adjoin::{Differentiable, differentiable};
 use ndarray::{Zip, concatenate, prelude::*};
 
