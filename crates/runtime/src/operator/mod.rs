@@ -58,7 +58,9 @@ impl<Outer: Scalar> Leaves<Outer, Reverse<Outer>> for TapeInputs {
 
     #[inline]
     fn map_all(&mut self, values: impl ExactSizeIterator<Item = Outer>, varied: bool) -> Vec<Reverse<Outer>> {
-        if varied { self.0.inputs(values).collect() } else { values.map(Reverse::lift).collect() }
+        let (first, step): (usize, usize) = if varied { (self.count + 1, 1) } else { (0, 0) };
+        self.count += step * values.len();
+        values.enumerate().map(|(index, value)| Reverse { value, slot: (first + step * index) as Slot }).collect()
     }
 }
 
