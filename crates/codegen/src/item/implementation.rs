@@ -49,6 +49,13 @@ pub(super) fn expand(block: ItemImpl, is_explicit: bool, surroundings: &Surround
     }
     let mut questions: Questions = Questions::new(&names);
     questions.visit_item_impl(&asked);
+    let item: syn::Item = block.clone().into();
+    let source: Source = Source::around(&item);
+    for member in &block.items {
+        if let ImplItem::Fn(method) = member {
+            super::function::ask_about_distant_callees(&mut questions, &source, &method.sig.ident, &method.block);
+        }
+    }
     let twin: TokenStream = ask(questions, surroundings, &Job::Impl(is_explicit, block.clone()));
     let mut block: ItemImpl = block;
     block.items.extend(object::entry_of_impl(&asked, &names).map(ImplItem::Verbatim));

@@ -189,6 +189,13 @@ impl Lowerer<'_> {
 
     pub fn cast(&mut self, syntax: &syn::ExprCast) -> Lowered<Value> {
         let shape: Shape = self.shape(&syntax.ty);
+        if let (Some(wide), true) = (rounded_operand(&syntax.expr), shape.is_float()) {
+            let wide: Scalar = self.scalar(wide)?;
+            return self
+                .emit
+                .unify(wide.sort, Sort::Float)
+                .map(|()| self.emit.float(Primitive::Narrow, &[wide]).into());
+        }
         let sort: Sort = match shape.found() {
             Shape::Scalar(sort) => *sort,
             Shape::Pointer(..) | Shape::Dynamic => return self.typed_value(&syntax.expr, &shape),
@@ -231,6 +238,17 @@ impl Lowerer<'_> {
             }
             _ => self.emit.cast(value, sort),
         }
+    }
+}
+
+/// The `x` of `x as f32`, unless it is a literal, which would be an `f32` from the start.
+fn rounded_operand(syntax: &syn::Expr) -> Option<&syn::Expr> {
+    match syntax {
+        syn::Expr::Paren(paren) => rounded_operand(&paren.expr),
+        syn::Expr::Cast(cast) if matches!(&*cast.ty, syn::Type::Path(ty) if ty.path.is_ident("f32")) => {
+            Some(&*cast.expr).filter(|wide| !is_literal(wide))
+        }
+        _ => None,
     }
 }
 

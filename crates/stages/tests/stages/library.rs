@@ -179,6 +179,10 @@ pub fn views(x: &[f64]) -> f64 {
         + median
 }
 
+pub fn rounded(x: &[f64]) -> f64 {
+    x[0] * (std::f64::consts::PI as f32) as f64
+}
+
 pub fn removals(x: &[f64]) -> f64 {
     let (mut waiting, mut total): (HashMap<usize, f64>, f64) = (HashMap::new(), 0.0);
     for i in 0..80 {

@@ -38,5 +38,5 @@ cases! {
 
 cases! {
     library: partly_used_iterators adaptors reversed_filter generators orders edits queues maps integer_methods
-    views removals
+    views rounded removals
 }
