@@ -79,12 +79,13 @@ impl Detached {
         ARENA.with(|arena| {
             arena.memory.swap(&self.0.memory);
             arena.destructors.swap(&self.0.destructors);
+            arena.statics.swap(&self.0.statics);
         });
     }
 
     /// Keeps it until the outermost derivative on this thread returns.
     pub(crate) fn adopt(self) {
-        let Arena { memory, destructors } = std::mem::ManuallyDrop::into_inner(self.0);
+        let Arena { memory, destructors, .. } = std::mem::ManuallyDrop::into_inner(self.0);
         if memory.borrow().allocated_bytes() > 0 {
             keep(memory);
             ARENA.with(|arena| arena.destructors.borrow_mut().append(&mut destructors.borrow_mut()));
