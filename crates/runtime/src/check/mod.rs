@@ -108,7 +108,7 @@ impl GradientCheck {
         let tolerance: f64 = Precision::of(size_of::<Float>() < size_of::<f64>()).tolerance;
         let other: f64 = other.widen();
         let is_same: bool = other == self.value || (other - self.value).abs() <= tolerance * scale;
-        self.other_value = (!is_same && !(other.is_nan() && self.value.is_nan())).then_some(other);
+        self.other_value = (!(is_same || other.is_nan() && self.value.is_nan())).then_some(other);
     }
 
     /// The component with the worst verdict, and among those the one that is furthest off.
