@@ -126,3 +126,14 @@ mod language {}
 #[cfg(all(doctest, feature = "ndarray"))]
 #[doc = include_str!("../../../docs/ndarray.md")]
 mod arrays {}
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/getting-started.md")]
+mod getting_started {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/performance.md")]
+mod performance {}
