@@ -13,6 +13,8 @@
 
 extern crate self as adjoin;
 
+#[cfg(doctest)]
+mod manual;
 #[cfg(feature = "argmin")]
 mod problem;
 mod special;
@@ -79,26 +81,6 @@ macro_rules! __adjoin_has_answer {
     };
 }
 
-#[cfg(all(doctest, feature = "formula"))]
-#[doc = include_str!("../../../docs/formulas.md")]
-mod formulas {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/primitives.md")]
-mod primitives {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/checking.md")]
-mod checking {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/nan.md")]
-mod nan {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/operators.md")]
-mod operators {}
-
 /// Starts the second stage from this crate, so that its errors show at the user's macro and not at the last mark.
 #[doc(hidden)]
 #[macro_export]
@@ -110,30 +92,3 @@ macro_rules! __adjoin_finish {
 
 // The macros read this variable. Naming it here makes Cargo compile marked code again when it changes.
 const _: Option<&str> = option_env!("ADJOIN_DISABLE");
-
-#[cfg(all(doctest, feature = "argmin", feature = "approx", feature = "serde"))]
-#[doc = include_str!("../../../docs/solvers.md")]
-mod solvers {}
-
-#[cfg(all(doctest, feature = "rayon"))]
-#[doc = include_str!("../../../docs/scaling.md")]
-mod scaling {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/language.md")]
-mod language {}
-
-#[cfg(all(doctest, feature = "ndarray"))]
-#[doc = include_str!("../../../docs/ndarray.md")]
-mod arrays {}
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-mod readme {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/getting-started.md")]
-mod getting_started {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/performance.md")]
-mod performance {}

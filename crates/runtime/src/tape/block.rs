@@ -47,21 +47,9 @@ impl<Inner: Scalar> Buffer<Inner> {
 
     #[cold]
     fn extend_memory(&mut self) {
-        let capacity: usize = self.memory.capacity();
         self.memory.try_reserve(self.length - self.memory.len()).unwrap_or_else(|_| super::tape_is_full());
         self.memory.resize(self.length, Inner::constant(0.0));
-        if self.memory.capacity() > capacity {
-            keep_heap(16 * size_of_val(&*self.memory));
-        }
     }
-}
-
-/// Frees an untouched allocation of this size.
-///
-/// glibc keeps twice as much free heap as the largest mapping, of up to 32 MiB, that it has seen freed. Without this it
-/// hands the arrays of each gradient back to the system, and their page faults take a third of the next one's time.
-fn keep_heap(bytes: usize) {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(bytes.min(31 << 20))));
 }
 
 impl<Inner> Buffer<Inner> {
