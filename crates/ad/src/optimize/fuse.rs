@@ -12,13 +12,21 @@ use adjoin_ir::{Atom, Block, Op, Statement, Var, Vars};
 use slotmap::SecondaryMap;
 use std::collections::{BTreeSet, HashMap};
 
+/// How many arrays of a block are tried at a time. Each try reads the block, and copies what earlier ones have fused.
+const MOST_ARRAYS: usize = 24;
+
 pub fn fuse(function: &mut Block, vars: &mut Vars) -> bool {
     let uses: SecondaryMap<Var, usize> = use_counts(function);
     bottom_up(function, &mut |block| {
         let is_stored_and_loaded =
             |statement: &&Statement| statement.op == Op::Allocate && uses.get(statement.var) == Some(&2);
-        let arrays: Vec<Var> =
-            block.statements.iter().filter(is_stored_and_loaded).map(|statement| statement.var).collect();
+        let arrays: Vec<Var> = block
+            .statements
+            .iter()
+            .filter(is_stored_and_loaded)
+            .take(MOST_ARRAYS)
+            .map(|statement| statement.var)
+            .collect();
         arrays.into_iter().fold(false, |any, array| pull(block, array, vars).is_some() | any)
     })
 }

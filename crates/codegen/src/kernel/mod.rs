@@ -24,6 +24,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// A function with fewer operations on floats and no loop records about as few edges as its kernel would.
 const FEWEST_OPERATIONS: usize = 6;
 
+/// Each `Vec` borrows a buffer for the whole kernel, and rustc takes minutes over some hundreds of those.
+const MOST_VECTORS: usize = 128;
+
 fn obstacle(what: &str) -> Obstacle {
     Obstacle { what: what.to_owned(), line: 0 }
 }
@@ -85,6 +88,13 @@ impl Compiled {
         let has_operators: bool = function.any(&|statement| matches!(statement.op, Op::Inner(..)));
         let refusals: Vec<(Var, Refusal)>;
         (function, refusals) = adjoin_ad::optimize(function, &active, &mut vars, options);
+        let mut vectors: usize = 0;
+        function.walk(&mut |statement| {
+            vectors += usize::from(statement.op == Op::Allocate && statement.args[0].int().is_none())
+        });
+        if vectors > MOST_VECTORS {
+            return Err(obstacle("so many `Vec`s, once every call is written out"));
+        }
         elements::separate(&mut function, &mut inputs, &mut active, &mut vars);
         function.formals.clear();
         let read: BTreeSet<Var> = function.free_variables();

@@ -389,6 +389,7 @@ impl<'ast> Analysis<'ast> {
             _ => vec![place],
         };
         if target.is_plain() && value.flow.is_plain() {
+            self.variable(place).into_iter().for_each(|target| self.note_feeding(target, stored));
             return self.note_store(place, &value);
         }
         if target.is_discrete() {

@@ -12,6 +12,7 @@ mod copies;
 mod decisions;
 mod effects;
 mod expressions;
+mod feeding;
 mod methods;
 mod parallel;
 mod plan;

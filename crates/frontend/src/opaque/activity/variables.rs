@@ -62,6 +62,8 @@ pub(super) struct Variable {
     pub(super) is_capture: bool,
     /// The addresses of the expressions and macros that name it.
     pub(super) uses: Vec<usize>,
+    /// The plain variables that have been computed from it while it was plain.
+    pub(super) feeds: Vec<usize>,
 }
 
 impl<'ast> Analysis<'ast> {
@@ -88,6 +90,7 @@ impl<'ast> Analysis<'ast> {
             move_depth: self.move_depth,
             is_capture: false,
             uses: Vec::new(),
+            feeds: Vec::new(),
         });
     }
 
@@ -115,6 +118,7 @@ impl<'ast> Analysis<'ast> {
             move_depth: 0,
             is_capture: true,
             uses: Vec::new(),
+            feeds: Vec::new(),
         });
         Some(self.variables.len() - 1)
     }
@@ -198,6 +202,7 @@ impl<'ast> Analysis<'ast> {
                 value.must_be_built() || (is_written_through && source.is_writable)
             };
             pending.extend(roots.into_iter().filter(follows));
+            self.promote_fed(index);
         }
     }
 
@@ -365,7 +370,11 @@ impl<'ast> Analysis<'ast> {
         if let (Pat::Ident(binding @ syn::PatIdent { mutability: None, .. }), Some(initial)) = (pattern, initial) {
             self.initials.extend(is_binding(binding).then_some((self.variables.len(), initial)));
         }
+        let declared: usize = self.variables.len();
         self.bind(pattern, &value, &source);
+        if let (Pat::Ident(_), Some(initial)) = (pattern, initial) {
+            self.note_feeding(declared, initial);
+        }
     }
 
     /// In `let (mut a, b) = (0.0, 1.0)`, makes only those parts twins whose variables must be.
