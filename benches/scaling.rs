@@ -84,7 +84,8 @@ fn wave(length: usize) -> Vec<f64> {
 
 fn threads() {
     let (weights, data): (Vec<f64>, Vec<f64>) = (wave(17).split_off(1), wave(1 << 20));
-    let gradients: [(&str, &(dyn Fn() -> Vec<f64> + Sync)); 4] = [
+    type Gradient<'data> = &'data (dyn Fn() -> Vec<f64> + Sync);
+    let gradients: [(&str, Gradient); 4] = [
         ("par_chunks, a kernel each", &|| grad!(parallel::chunks)(&weights, &data)),
         ("par_iter, map, sum", &|| grad!(parallel::terms)(&weights, &data)),
         ("par_iter, map, collect", &|| grad!(parallel::collected)(&weights, &data)),
@@ -95,7 +96,7 @@ fn threads() {
         let [one, two]: [f64; 2] = [1, 2].map(|count| {
             let pool: rayon::ThreadPool =
                 rayon::ThreadPoolBuilder::new().num_threads(count).build().expect("threads start");
-            pool.install(|| 1e3 * best_seconds(100, gradient))
+            pool.install(|| 1e3 * best_seconds(30, gradient))
         });
         println!("| {name} | {one:.2} | {two:.2} | {:.2} |", one / two);
     }

@@ -179,7 +179,7 @@ fn a_value_under_a_lock_is_followed_or_refused() {
 
 #[differentiable]
 fn spawned(x: f64) -> f64 {
-    std::thread::spawn(move || x * x).join().map_or(f64::NAN, |y| y)
+    std::thread::spawn(move || x * x).join().map_or(f64::NAN, |y| 2.0 * y)
 }
 
 #[test]
