@@ -9,18 +9,20 @@ mod plain;
 #[path = "../../common/timing.rs"]
 mod timing;
 
-use adjoin::grad_into;
+use adjoin::{Differentiable, grad, grad_into};
 use data::{signed, uniform};
-use plain::{gmm, llsq, lse};
+use plain::{gmm::log_posterior, llsq::squared_error, lse::log_sum_exp, prey, rosenbrock};
 use timing::best_time;
 
 /// Times one function in all three engines, after checking that they agree.
 macro_rules! compare {
-    ($name:literal, $point:expr, |$x:ident| $plain:expr, $generic:expr) => {{
+    ($name:literal, $point:expr, |$x:ident| $function:tt($($argument:expr),*), $generic:expr) => {{
         let point: Vec<f64> = $point;
-        let plain: f64 = best_time(|| (|$x: &[f64]| $plain)(&point));
-        let mut gradient: Vec<f64> = Vec::new();
-        let adjoin: f64 = best_time(|| grad_into!(|$x: &[f64]| $plain)(&point, &mut gradient));
+        let $x: &[f64] = &point;
+        let plain: f64 = best_time(|| $function($($argument),*));
+        let mut gradient = grad!($function)($($argument),*);
+        let adjoin: f64 = best_time(|| grad_into!($function)($($argument,)* &mut gradient));
+        let gradient: Vec<f64> = Differentiable::to_flat(&gradient);
 
         let (mut replay, mut adjoints) = (echidna::record(|$x| $generic, &point).0, Vec::new());
         replay.optimize();
@@ -45,25 +47,20 @@ fn checked_time(expected: &[f64], mut gradient: impl FnMut() -> Vec<f64>) -> f64
 
 fn main() {
     println!("| µs | plain | adjoin | echidna | xad-rs | speed-up over the faster |\n|---|--:|--:|--:|--:|--:|");
-    compare!("Rosenbrock, 1,000", signed(1_000), |x| plain::rosenbrock(x), generic::rosenbrock(x));
-    compare!("log-sum-exp, 2,560", uniform(2_560), |x| lse::log_sum_exp(x), generic::log_sum_exp(x));
-    compare!(
-        "polynomial, 16,384 × 128",
-        uniform(128),
-        |x| llsq::squared_error(x, 16_384),
-        generic::squared_error(x, 16_384)
-    );
+    compare!("Rosenbrock, 1,000", signed(1_000), |x| rosenbrock(x), generic::rosenbrock(x));
+    compare!("log-sum-exp, 2,560", uniform(2_560), |x| log_sum_exp(x), generic::log_sum_exp(x));
+    compare!("polynomial, 16,384 × 128", uniform(128), |x| squared_error(x, 16_384), generic::squared_error(x, 16_384));
     let points: Vec<f64> = signed(1_000 * 10);
     compare!(
         "mixture, d = 10, k = 25, n = 1,000",
         signed(25 + 250 + 250 + 25 * 45),
-        |x| gmm::log_posterior(&x[..25], &x[25..275], &x[275..525], &x[525..], &points, 1.0, 0),
+        |x| log_posterior(&x[..25], &x[25..275], &x[275..525], &x[525..], &points, 1.0, 0),
         generic::log_posterior(&x[..25], &x[25..275], &x[275..525], &x[525..], &points)
     );
     compare!(
         "Runge-Kutta, 2 states, 1,000 steps",
         vec![1.5, 1.0, 3.0, 1.0],
-        |x| plain::prey(x, 1_000),
+        |x| prey(x, 1_000),
         generic::prey(x, 1_000)
     );
 }
