@@ -179,3 +179,26 @@ fn a_cotangent_of_another_shape() {
 fn a_step_of_another_shape() {
     vec![1.0, 2.0].step(&vec![1.0], 1.0);
 }
+
+fn bits_of(value: f32) -> u32 {
+    value.to_bits()
+}
+
+#[test]
+#[should_panic = "adjoin: `bits_of` is not differentiable"]
+fn bits_that_look_like_an_index() {
+    grad!(|x: f32| f32::from_bits(bits_of(x)))(1.0);
+}
+
+static STORED: Mutex<f64> = Mutex::new(0.0);
+
+fn put(value: f64) -> bool {
+    *STORED.lock().unwrap() = value;
+    true
+}
+
+#[test]
+#[should_panic = "adjoin: `put` is not differentiable"]
+fn a_write_that_looks_like_a_condition() {
+    grad!(|x: f64| if put(x) { *STORED.lock().unwrap() } else { x })(1.0);
+}

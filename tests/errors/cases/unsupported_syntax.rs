@@ -15,4 +15,9 @@ fn at_zero(x: f64) -> f64 {
     1.0
 }
 
+#[adjoin::differentiable]
+fn through_a_pointer(x: f64) -> f64 {
+    f64::from_bits(unsafe { *(&x as *const f64 as *const u64) })
+}
+
 fn main() {}

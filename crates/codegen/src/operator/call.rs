@@ -5,7 +5,7 @@ use crate::spelling::{Runtime, hidden, runtime_at};
 use crate::twin::Outer;
 use adjoin_frontend::opaque::{Names, Operator};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 /// How an argument reaches the twin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub(super) struct Call<'names> {
     pub(super) outer: Option<Outer>,
     /// The mode of the code around it.
     pub(super) outer_mode: TokenStream,
+    /// Where an error about its arguments shows.
+    pub(super) span: Span,
     /// The mode in which the subject runs. A Jacobian has a second, and chooses at run time.
     pub(super) modes: Vec<TokenStream>,
     /// The subject, if the operator compares it with its gradient and so runs it in no mode of its own.
@@ -51,7 +53,7 @@ impl<'names> Call<'names> {
             LocateNan => vec![quote!(#Runtime::locate::Traced)],
             CheckGrad | AssertGrad | TimeGrad | ArgminProblem => Vec::new(),
         };
-        Call { operator, names, outer, outer_mode, modes, doubted: None }
+        Call { operator, names, outer, outer_mode, span: Span::call_site(), modes, doubted: None }
     }
 
     /// The parameter that the operator's closure has after the subject's, with its type.
@@ -68,7 +70,7 @@ impl<'names> Call<'names> {
     pub(super) fn point(&self, arguments: &[(Ident, Role)], point: &Ident) -> TokenStream {
         let outer_mode: &TokenStream = &self.outer_mode;
         let mut statements: TokenStream = TokenStream::new();
-        let mut parts: TokenStream = quote!(());
+        let (runtime, mut parts): (TokenStream, TokenStream) = (runtime_at(self.span), quote_spanned!(self.span=> ()));
         for (index, (argument, role)) in arguments.iter().enumerate() {
             let probe: TokenStream = quote!(#Runtime::bridge::probe::<#outer_mode, _, _>(&#argument));
             let value: TokenStream = match role {
@@ -90,9 +92,9 @@ impl<'names> Call<'names> {
             };
             let (part, flag): (Ident, Ident) = (hidden(&format!("part{index}")), varied_flag(index));
             statements.extend(quote!(let #part = #value; let #flag: bool = #part.is_varied();));
-            parts = quote!(#Runtime::operator::Append::append(#parts, #part));
+            parts = quote_spanned!(self.span=> #runtime::operator::Append::append(#parts, #part));
         }
-        let gathered: TokenStream = quote!(#Runtime::operator::Inputs::gathered(#parts));
+        let gathered: TokenStream = quote_spanned!(self.span=> #runtime::operator::Inputs::gathered(#parts));
         let level: TokenStream = if self.outer.is_some() { quote!(Within::<#outer_mode, _>::new) } else { quote!(Top) };
         quote!(#statements let #point = #Runtime::operator::#level(#gathered);)
     }

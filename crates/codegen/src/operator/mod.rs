@@ -44,11 +44,12 @@ pub(crate) fn ask(operator: Operator, subject: TokenStream) -> syn::Result<Token
 
 /// The second stage of an operator in plain code.
 pub(crate) fn print(operator: Operator, subject: TokenStream, mut names: Names) -> syn::Result<TokenStream> {
+    let span: Span = subject.clone().into_iter().next().map_or_else(Span::call_site, |first| first.span());
     names.set_mark(&parse_quote!(Self), Mark::Type(MarkedType::assumed()));
     let imports: TokenStream = Types::new(&names, quote!(f64)).twin_trait_imports();
     let applied = |operator: Operator| -> syn::Result<TokenStream> {
         let doubted: Option<Doubted> = Doubted::of(operator, &subject, &names)?;
-        print_closure(&Call { doubted, ..Call::new(operator, &names, None) }, subject.clone())
+        print_closure(&Call { doubted, span, ..Call::new(operator, &names, None) }, subject.clone())
     };
     let closure: TokenStream = if operator == Operator::ArgminProblem {
         let (first, second): (TokenStream, TokenStream) =

@@ -136,7 +136,12 @@ impl ToTokens for Mark {
             Mark::Plain => quote!(struct),
             Mark::Static => quote!(static),
             Mark::PlainFunction(outcome) => {
-                let (gives_float, reports): (bool, bool) = (*outcome == Outcome::Float, *outcome == Outcome::Report);
+                let (gives_float, reports): (bool, bool) = match outcome {
+                    Outcome::Kept => (true, true),
+                    Outcome::Float => (true, false),
+                    Outcome::Report => (false, true),
+                    Outcome::Unknown => (false, false),
+                };
                 quote!(fn #gives_float #reports)
             }
             Mark::Function(function) => {
@@ -162,6 +167,7 @@ impl Parse for Mark {
             Mark::Static
         } else if input.parse::<Option<Token![fn]>>()?.is_some() {
             Mark::PlainFunction(match (flag()?, flag()?) {
+                (true, true) => Outcome::Kept,
                 (true, _) => Outcome::Float,
                 (_, true) => Outcome::Report,
                 _ => Outcome::Unknown,

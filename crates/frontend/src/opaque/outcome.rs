@@ -1,6 +1,6 @@
 //! What an unmarked function that is in sight does with its arguments.
 
-use super::syntax::{is_capitalized, last_name, mentions, place_root};
+use super::syntax::{is_capitalized, last_name, mentions, mentions_any, place_root};
 use super::types::{is_float, is_numeric, parameters};
 use super::vocabulary::{Method, REPORTING_MACROS, TEXT_TYPES, is_in};
 use syn::visit::Visit;
@@ -13,6 +13,8 @@ pub enum Outcome {
     Float,
     /// It prints them or checks them, and gives nothing.
     Report,
+    /// It may keep them in a static or pass on their bits, whatever its result.
+    Kept,
     /// Anything else.
     Unknown,
 }
@@ -40,6 +42,9 @@ impl Outcome {
                 self.0 |= !is_in(REPORTING_MACROS, last_name(&call.path));
             }
         }
+        if may_keep(function) {
+            return Outcome::Kept;
+        }
         match &function.sig.output {
             ReturnType::Type(_, result) => {
                 if is_float(result) {
@@ -59,4 +64,20 @@ impl Outcome {
             }
         }
     }
+}
+
+/// Whether a function reads the bits of a float, has unsafe code, or may write to a static.
+fn may_keep(function: &ItemFn) -> bool {
+    const WRITERS: &[&str] = &["set", "with", "with_borrow_mut", "replace", "lock", "write", "store", "get_or_init"];
+    struct StaticWrites(bool);
+    impl Visit<'_> for StaticWrites {
+        fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+            self.0 |= is_in(WRITERS, &call.method)
+                && matches!(place_root(&call.receiver), Expr::Path(root) if is_capitalized(last_name(&root.path)));
+            syn::visit::visit_expr_method_call(self, call);
+        }
+    }
+    let mut writes: StaticWrites = StaticWrites(false);
+    writes.visit_block(&function.block);
+    writes.0 || mentions_any(function, &["to_bits", "to_le_bytes", "to_be_bytes", "to_ne_bytes", "unsafe"])
 }

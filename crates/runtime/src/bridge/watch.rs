@@ -104,5 +104,5 @@ fn is_decision<Output>() -> bool {
     const WORDS: [&str; 12] =
         ["usize", "isize", "i32", "u32", "bool", "Option", "Vec", "Range", "Result", "Ordering", "str", "char"];
     let is_made_of_indices = || names_in::<Output>().all(|name| WORDS.contains(&name));
-    matches!(size_of::<Output>(), 1 | 2) || (size_of::<Output>() > 0 && is_made_of_indices())
+    size_of::<Output>() == 1 || (size_of::<Output>() > 0 && is_made_of_indices())
 }

@@ -52,6 +52,9 @@ impl<'ast> Analysis<'ast> {
                 Some(Mark::PlainFunction(Outcome::Float)) if call.args.iter().any(is_varied) => {
                     self.doomed_calls.push((expr, name))
                 }
+                Some(Mark::PlainFunction(Outcome::Kept)) => {
+                    self.node(expr).guard.iter_mut().for_each(|guard| guard.may_write = true)
+                }
                 Some(Mark::PlainFunction(Outcome::Report)) => self.note_decision(expr),
                 _ => {}
             }

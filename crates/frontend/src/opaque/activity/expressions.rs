@@ -333,6 +333,12 @@ impl<'ast> Analysis<'ast> {
             self.note_decision(&cast.expr);
             return Value::default();
         }
+        if !is_plain && matches!(&*cast.ty, syn::Type::Ptr(pointer) if flow_of(&pointer.elem).is_discrete()) {
+            self.refuse(
+                cast,
+                "adjoin: the bits of a differentiated value carry no derivative: wrap it in `stop_gradient`",
+            );
+        }
         self.node(expr).is_twin = !is_plain;
         if is_float(&cast.ty) {
             return if is_plain { Flow::Plain } else { Flow::Twin }.into();
