@@ -69,7 +69,7 @@ fn error_chart() -> Result<String, Box<dyn Error>> {
 }
 
 fn cost_chart() -> Result<String, Box<dyn Error>> {
-    let (mut own, mut central): (Vec<(f64, f64)>, Vec<(f64, f64)>) = (Vec::new(), Vec::new());
+    let [mut own, mut central]: [Vec<(f64, f64)>; 2] = Default::default();
     for count in (1..=12).map(|power| 1 << power) {
         let angles: Vec<f64> = chain(count);
         let timing: adjoin::Timing = time_grad!(energy)(&angles);

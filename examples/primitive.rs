@@ -25,8 +25,10 @@ fn smoothed(x: &[f64], stiffness: f64) -> Vec<f64> {
     y
 }
 
+type Slopes = (Vec<f64>, f64);
+
 /// The matrix is symmetric, so the pullback is one more solve. It keeps the solution from the forward pass.
-fn smoothed_rule(x: &[f64], stiffness: f64) -> (Vec<f64>, impl Fn(Vec<f64>) -> (Vec<f64>, f64)) {
+fn smoothed_rule(x: &[f64], stiffness: f64) -> (Vec<f64>, impl Fn(Vec<f64>) -> Slopes) {
     let y: Vec<f64> = smoothed(x, stiffness);
     let padded: Vec<f64> = [&[0.0], &y[..], &[0.0]].concat();
     let back = move |adjoints: Vec<f64>| {

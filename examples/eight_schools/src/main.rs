@@ -58,7 +58,11 @@ impl CpuLogpFunc for Posterior {
         Ok(grad_into!(log_density)(position, gradient))
     }
 
-    fn expand_vector<Random: Rng + ?Sized>(&mut self, _: &mut Random, position: &[f64]) -> Result<Vec<f64>, CpuMathError> {
+    fn expand_vector<Random: Rng + ?Sized>(
+        &mut self,
+        _: &mut Random,
+        position: &[f64],
+    ) -> Result<Vec<f64>, CpuMathError> {
         Ok(position.to_vec())
     }
 }
@@ -68,10 +72,13 @@ fn by_quadrature() -> [f64; 2] {
     let (mut mass, mut moments): (f64, [f64; 2]) = (0.0, [0.0; 2]);
     for spread in (0..20_000).map(|index| 0.01 * (f64::from(index) + 0.5)) {
         let weights: [f64; 8] = ERRORS.map(|error| (error * error + spread * spread).recip());
-        let moment = |power: i32| -> f64 { weights.iter().zip(EFFECTS).map(|(weight, effect)| weight * effect.powi(power)).sum() };
+        let moment = |power: i32| -> f64 {
+            weights.iter().zip(EFFECTS).map(|(weight, effect)| weight * effect.powi(power)).sum()
+        };
         let precision: f64 = moment(0) + PRIOR_SCALE.powi(-2);
         let mean: f64 = moment(1) / precision;
-        let likelihood: f64 = (weights.iter().product::<f64>() / precision * (mean * moment(1) - moment(2)).exp()).sqrt();
+        let likelihood: f64 =
+            (weights.iter().product::<f64>() / precision * (mean * moment(1) - moment(2)).exp()).sqrt();
         let density: f64 = likelihood / (1.0 + (spread / PRIOR_SCALE).powi(2));
         mass += density;
         moments = [moments[0] + density * mean, moments[1] + density * spread];
@@ -80,7 +87,8 @@ fn by_quadrature() -> [f64; 2] {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let settings: DiagNutsSettings = DiagNutsSettings { num_tune: 1_000, num_draws: DRAWS as u64, ..Default::default() };
+    let settings: DiagNutsSettings =
+        DiagNutsSettings { num_tune: 1_000, num_draws: DRAWS as u64, ..Default::default() };
     let mut chain = settings.new_chain(0, CpuMath::new(Posterior), &mut StdRng::seed_from_u64(1981))?;
     chain.set_position(&vec![0.1; Posterior.dim()])?;
     let (mut sums, mut draws, mut divergences): ([f64; 2], usize, usize) = ([0.0; 2], 0, 0);

@@ -28,7 +28,9 @@ fn gather(values: &[f64], indices: &[usize], scale: f64) -> Vec<f64> {
     indices.iter().map(|&index| scale * values[index]).collect()
 }
 
-fn gather_rule(values: &[f64], indices: &[usize], scale: f64) -> (Vec<f64>, impl Fn(Vec<f64>) -> (Vec<f64>, f64)) {
+type Slopes = (Vec<f64>, f64);
+
+fn gather_rule(values: &[f64], indices: &[usize], scale: f64) -> (Vec<f64>, impl Fn(Vec<f64>) -> Slopes) {
     let back = move |dy: Vec<f64>| {
         let (mut by_values, mut by_scale) = (vec![0.0; values.len()], 0.0);
         for (&index, dy) in indices.iter().zip(dy) {
@@ -65,7 +67,9 @@ fn evaluate(line: &Line, #[adjoin(constant)] x: f64) -> (f64, usize, f32) {
     (line.gain * line.slope * x, line.offsets.len(), line.offsets.iter().sum())
 }
 
-fn evaluate_rule(line: &Line, x: f64) -> ((f64, usize, f32), impl Fn((f64, usize, f32)) -> Gradient<Line>) {
+type Results = (f64, usize, f32);
+
+fn evaluate_rule(line: &Line, x: f64) -> (Results, impl Fn(Results) -> Gradient<Line>) {
     (evaluate(line, x), move |(dy, _, dsum)| Gradient::<Line> {
         slope: line.gain * x * dy,
         offsets: vec![dsum; line.offsets.len()],
