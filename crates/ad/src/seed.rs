@@ -54,13 +54,15 @@ pub fn recipes(
     uses: &SecondaryMap<Var, usize>,
     vars: &Vars,
 ) -> Vec<Recipe> {
+    let mut summed: BTreeSet<Var> = BTreeSet::new();
     let mut first_loops: BTreeMap<Var, usize> = BTreeMap::new();
     for (position, statement) in
         statements.iter().enumerate().rev().filter(|(_, statement)| !statement.blocks.is_empty())
     {
         first_loops.extend(written_by(statement).into_iter().map(|cell| (cell, position)));
+        statement.walk(&mut |inner| summed.extend(inner.written().filter(|_| inner.op == Op::Accumulate)));
     }
-    first_loops.retain(|&cell, _| vars[cell].ty == Type::Cell(Kind::Float));
+    first_loops.retain(|&cell, _| vars[cell].ty == Type::Cell(Kind::Float) && summed.contains(&cell));
     if first_loops.is_empty() {
         return Vec::new();
     }

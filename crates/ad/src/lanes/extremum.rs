@@ -9,9 +9,13 @@
 use crate::optimize::{mentions, use_counts};
 use adjoin_ir::{Atom, Block, Builder, Comparison, Op, Statement, Type, Var};
 use adjoin_primitives::Primitive;
+use std::collections::HashSet;
 
 pub fn serialize(builder: &mut Builder, body: &mut Block) {
-    let writes = body.statements.iter().filter(|statement| statement.op == Op::Put);
+    let is_choice = |statement: &&Statement| matches!(statement.op, Op::Float(Primitive::Max | Primitive::Min));
+    let choices: HashSet<Atom> = body.statements.iter().filter(is_choice).map(|choice| choice.var.into()).collect();
+    let writes =
+        body.statements.iter().filter(|statement| statement.op == Op::Put && choices.contains(&statement.args[1]));
     for cell in writes.map(Statement::target).collect::<Vec<Var>>() {
         let Some((positions, candidate, is_maximum)) = find(body, cell) else { continue };
         let update: Vec<Statement> = positions.iter().map(|&at| body.statements[at].clone()).collect();
