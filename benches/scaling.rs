@@ -30,7 +30,7 @@ mod parallel {
     }
 
     pub fn collected(weights: &[f64], #[adjoin(constant)] data: &[f64]) -> f64 {
-        let ends: Vec<(f64, f64)> = data[..4096].par_iter().map(|&start| orbit(weights, start)).collect();
+        let ends: Vec<(f64, f64)> = data[..256].par_iter().map(|&start| orbit(weights, start)).collect();
         ends.iter().map(|(x, v)| x * v).sum()
     }
 
@@ -87,16 +87,16 @@ fn threads() {
     type Gradient<'data> = &'data (dyn Fn() -> Vec<f64> + Sync);
     let gradients: [(&str, Gradient); 4] = [
         ("par_chunks, a kernel each", &|| grad!(parallel::chunks)(&weights, &data)),
-        ("par_iter, map, sum", &|| grad!(parallel::terms)(&weights, &data)),
+        ("par_iter, map, sum", &|| grad!(parallel::terms)(&weights, &data[..1 << 16])),
         ("par_iter, map, collect", &|| grad!(parallel::collected)(&weights, &data)),
-        ("join, recursively", &|| grad!(parallel::joined)(&weights, &data)),
+        ("join, recursively", &|| grad!(parallel::joined)(&weights, &data[..1 << 16])),
     ];
     println!("| gradient | one thread, ms | two threads, ms | speed-up |\n|---|---|---|---|");
     for (name, gradient) in gradients {
         let [one, two]: [f64; 2] = [1, 2].map(|count| {
             let pool: rayon::ThreadPool =
                 rayon::ThreadPoolBuilder::new().num_threads(count).build().expect("threads start");
-            pool.install(|| 1e3 * best_seconds(30, gradient))
+            pool.install(|| 1e3 * best_seconds(400, gradient))
         });
         println!("| {name} | {one:.2} | {two:.2} | {:.2} |", one / two);
     }
