@@ -97,7 +97,8 @@ fn gradients_serialize() {
 
     let zero = Tree::Fork { weight: 1.0, branches: vec![Tree::Leaf(line())] }.zero_gradient();
     assert_eq!(serde_json::from_str::<Gradient<Tree<Line>>>(&serde_json::to_string(&zero).unwrap()).unwrap(), zero);
-    assert_eq!(Wide([0.0; 40]).float_count(), 40);
+    let refusal = serde_json::to_string(&Wide([0.0; 40]).zero_gradient()).unwrap_err();
+    assert_eq!(refusal.to_string(), "adjoin: `[f64; 40]` does not implement `Serialize`");
 }
 
 #[test]

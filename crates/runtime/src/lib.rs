@@ -22,6 +22,8 @@ mod tape;
 pub use active::libm;
 pub use active::{Active, Cast, Element, Operand, Width};
 pub use adjoin_primitives::{Mask, Real, Rule, rules, with_methods, with_operators};
+#[cfg(feature = "serde")]
+pub use differentiable::serialized::{Serialized, Unserializable};
 pub use differentiable::{Differentiable, Gradient, Linear};
 pub use lanes::{InstructionSet, Isa, Job, Lanes, Portable, dispatch, dispatch_on};
 pub use matrix::{Detect, Matrix, Pattern, SparseMatrix};

@@ -142,7 +142,7 @@ impl Derived {
         let (own_parameters, _, _) = definition.generics.split_for_impl();
         let (plain, of_plain, of_gradient) =
             (self.plain_type(), self.methods(&self.plain.ident, &name), self.methods(&name, &name));
-        let serde: TokenStream = super::serialize::attributes(&definition);
+        let serde: TokenStream = super::serialize::definition(&definition);
         quote! {
             #Runtime::serializable! {
                 [#serde]

@@ -1,32 +1,40 @@
 //! What makes a derived gradient serialize when the feature `serde` is on.
 
-use super::variants;
 use crate::spelling::Runtime;
 use adjoin_frontend::opaque::syntax::mentions;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use syn::{DeriveInput, Type};
+use syn::{Data, DeriveInput, Field, Type, parse_quote};
 
-/// Items, and then the attributes for the gradient's definition.
+/// The gradient's definition with serde's derives, after the items that they need.
 ///
-/// A feature must not break a type that never uses it, so each field that may not serialize becomes a bound, with a
-/// lifetime that keeps rustc from testing it early. Bounds are text, which an alias spares from naming the user's types.
-pub(super) fn attributes(gradient: &DeriveInput) -> TokenStream {
-    let serde: TokenStream = quote!(#Runtime::serde);
+/// A feature must not break a type that never uses it. So a field that does not serialize is an error only when that
+/// is tried: a bound on it would be circular for types that hold each other. serde's attributes are text, which an
+/// alias spares from naming the user's types.
+pub(super) fn definition(gradient: &DeriveInput) -> TokenStream {
+    let (serde, mut definition): (TokenStream, DeriveInput) = (quote!(#Runtime::serde), gradient.clone());
     let parameters: Vec<&Ident> = gradient.generics.type_params().map(|parameter| &parameter.ident).collect();
-    let members = variants(gradient).into_iter().flat_map(|variant| variant.members);
+    let fields: Vec<&mut Field> = match &mut definition.data {
+        Data::Struct(data) => data.fields.iter_mut().collect(),
+        Data::Enum(data) => data.variants.iter_mut().flat_map(|variant| &mut variant.fields).collect(),
+        Data::Union(_) => Vec::new(),
+    };
     let is_closed = |ty: &Type| !mentions(ty, |name| *name == gradient.ident || parameters.contains(&name));
-    let (aliases, types): (Vec<Ident>, Vec<&Type>) = members
-        .filter(|member| is_closed(&member.field.ty))
-        .map(|member| (format_ident!("__Field{}", member.number), &member.field.ty))
-        .unzip();
-    let bounded: Vec<&Ident> = aliases.iter().chain(parameters).collect();
-    let serialize: String = quote!(#(for<'any> #bounded: #serde::Serialize),*).to_string();
-    let deserialize: String = quote!(#(#bounded: #serde::Deserialize<'de>),*).to_string();
+    let alias = |(number, field): (usize, &mut Field)| {
+        let (alias, ty): (Ident, &Type) = (format_ident!("__Field{number}"), &field.ty);
+        let (item, path): (TokenStream, String) = (quote!(type #alias = #Runtime::Serialized<#ty>;), alias.to_string());
+        field.attrs.push(parse_quote!(#[serde(with = #path)]));
+        item
+    };
+    let aliases: TokenStream = fields.into_iter().filter(|field| is_closed(&field.ty)).enumerate().map(alias).collect();
+    let serialize: String = quote!(#(#parameters: #serde::Serialize),*).to_string();
+    let deserialize: String = quote!(#(#parameters: #serde::Deserialize<'de>),*).to_string();
     let path: String = serde.to_string();
     quote! {
-        #(type #aliases = #types;)*
-        #[derive(#serde::Serialize, #serde::Deserialize)]
+        use #Runtime::Unserializable as _;
+        #aliases
+        #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq, #serde::Serialize, #serde::Deserialize)]
         #[serde(crate = #path, bound(serialize = #serialize, deserialize = #deserialize))]
+        #definition
     }
 }

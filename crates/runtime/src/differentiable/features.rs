@@ -5,7 +5,7 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! serializable {
-    ([$($with_serde:tt)*] $($definition:tt)*) => { $($with_serde)* $($definition)* };
+    ([$($with_serde:tt)*] $($definition:tt)*) => { $($with_serde)* };
 }
 
 /// Emits a gradient's definition.

@@ -4,6 +4,8 @@
 mod approximate;
 mod containers;
 mod features;
+#[cfg(feature = "serde")]
+pub(crate) mod serialized;
 
 #[cfg(feature = "approx")]
 pub use approximate::Approx;
