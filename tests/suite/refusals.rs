@@ -118,7 +118,8 @@ fn a_captured_closure() {
 #[test]
 #[should_panic = "adjoin: unmarked code kept a closure that gives a differentiated value"]
 fn a_closure_that_unmarked_code_runs_later() {
-    grad!(|x: f64| postponed(|t| t * x)(2.0))(1.0);
+    // A kernel follows the closure, so this asks the twin.
+    let _ = adjoin::__private::kernel::suspended(|| adjoin::vjp!(|x: f64| postponed(|t| t * x)(2.0))(1.0));
 }
 
 #[test]

@@ -135,6 +135,8 @@ pub enum Width {
     Whole,
     /// One.
     Narrow,
+    /// One, unless the loop turns out to be very short.
+    NarrowIfLong,
     /// Several, which hides the latency of inner loops.
     Wide,
     /// Several, unless the loop turns out to be very short, as those inside other loops often do.

@@ -170,7 +170,7 @@ impl Display for Op {
                 formatter.write_str(if options.backwards { "for_backwards" } else { "for" })?;
                 formatter.write_str(match options.lanes {
                     None => "",
-                    Some(Width::Whole | Width::Narrow) => "_in_lanes",
+                    Some(Width::Whole | Width::Narrow | Width::NarrowIfLong) => "_in_lanes",
                     Some(Width::Wide | Width::WideIfLong) => "_in_wide_lanes",
                 })
             }

@@ -13,10 +13,10 @@ const LANES: f64 = 6.0;
 const LOOP_OVERHEAD: f64 = 24.0;
 /// Moving one element between a lane and a place of its own.
 const GATHER: f64 = 1.5;
-/// The time of a body that is sooner run a few times than once under a mask.
-const LIGHT: f64 = 23.0;
 /// The same for one of several consecutive elements.
 const TRANSPOSE: f64 = 0.4;
+/// The time of a body that is sooner run a few times than once under a mask.
+const LIGHT: f64 = 23.0;
 
 fn count(statement: &Statement) -> f64 {
     statement.args.first().and_then(|count| count.int()).map_or(USUAL_COUNT, |count| count as f64)
@@ -38,11 +38,15 @@ pub fn scalar(statement: &Statement, inside: f64) -> f64 {
 /// How to run a loop in lanes, which may be inside another.
 pub fn width(repetition: &Statement, is_nested: bool) -> Width {
     let body: &Block = &repetition.blocks[0];
+    let may_be_short: bool = is_nested && repetition.args[0].int().is_none();
     if body.any(&|inner| inner.op.is_loop()) {
-        return if is_nested && repetition.args[0].int().is_none() { Width::WideIfLong } else { Width::Wide };
+        return if may_be_short { Width::WideIfLong } else { Width::Wide };
     }
-    let is_light: bool = body.statements.iter().map(one_by_one).sum::<f64>() <= LIGHT;
-    if is_light { Width::Whole } else { Width::Narrow }
+    if body.statements.iter().map(one_by_one).sum::<f64>() <= LIGHT {
+        return Width::Whole;
+    }
+    // A few lanes that take different branches share no work.
+    if may_be_short && body.any(&|inner| inner.op == Op::If) { Width::NarrowIfLong } else { Width::Narrow }
 }
 
 fn one_by_one(statement: &Statement) -> f64 {

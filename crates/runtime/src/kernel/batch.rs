@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-/// The most iterations that are sooner run one by one than in several vectors.
+/// The most iterations that are sooner run one by one than in lanes that they leave mostly idle.
 const SHORT: usize = 6;
 
 /// How the iterations of a loop fall into batches, and a rest that runs one by one.

@@ -89,6 +89,7 @@ impl Printer<'_> {
         let (vector, constructor): (&'static str, &str) = match width {
             Width::Whole => ("N", "whole"),
             Width::Narrow => ("N", "all"),
+            Width::NarrowIfLong => ("N", "all_or_none"),
             Width::Wide => ("W", "all"),
             Width::WideIfLong => ("W", "all_or_none"),
         };
