@@ -41,9 +41,9 @@ impl Printer<'_> {
                 line!(self, "}}");
             }
             Op::While(_) if diverges => {
-                line!(self, "let mut running = Some(batch); while let Some(batch) = running {{");
+                line!(self, "{{ let mut running = Some(batch); while let Some(batch) = running {{");
                 self.under_mask(body);
-                line!(self, "running = batch.and({}); }}", self.many(deciding));
+                line!(self, "running = batch.and({}); }} }}", self.many(deciding));
             }
             Op::While(_) => {
                 line!(self, "loop {{");
