@@ -62,10 +62,9 @@ impl<Vector: Lanes> Batch<Vector> {
             )
         }
 
-        /// Replaces the element at each lane's index by what `update` makes of it. The indices are consecutive.
-        pub fn update(self, array: &mut [Vector::Scalar], index: Stride, update: impl Fn(Vector) -> Vector) {
-            let old: Vector = self.load(array, index);
-            let new: Vector = self.blend::<Floats>(update(old), old);
+        /// Replaces the element at each lane's index, which [`load`](Self::load) gave as `old`. The indices are consecutive.
+        pub fn replace(self, array: &mut [Vector::Scalar], index: Stride, old: Vector, new: Vector) {
+            let new: Vector = self.blend::<Floats>(new, old);
             if self.spans(index, array.len()) {
                 // SAFETY: every lane's index is in bounds.
                 new.store(unsafe { array.get_unchecked_mut(index.base..index.base + Vector::WIDTH) });
@@ -79,12 +78,8 @@ impl<Vector: Lanes> Batch<Vector> {
         /// Adds each lane's term to the element at its index, where the step may be zero.
         pub fn add_at(self, array: &mut [Vector::Scalar], index: Stride, terms: Vector) {
             if index.step == 1 {
-                self.update(
-                    array,
-                    index,
-                    #[inline(always)]
-                    |old| old + terms,
-                );
+                let old: Vector = self.load(array, index);
+                self.replace(array, index, old, old + terms);
             } else {
                 self.scatter(
                     array,

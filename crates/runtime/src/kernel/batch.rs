@@ -116,6 +116,9 @@ impl<Vector: Lanes> Batch<Vector> {
 
         /// Calls `turn` with each lane that is on, first to last or the other way round.
         pub fn in_turn(self, is_reversed: bool, mut turn: impl FnMut(usize)) {
+            // A debug build would copy the closure into each loop.
+            #[cfg(debug_assertions)]
+            let turn: &mut dyn FnMut(usize) = &mut turn;
             if is_reversed {
                 for lane in self.lanes().rev() {
                     turn(lane);

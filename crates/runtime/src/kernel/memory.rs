@@ -2,8 +2,10 @@
 
 use super::MOST_LANES;
 use crate::Dual;
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 
 const CACHE_LINE: usize = 64;
@@ -13,26 +15,36 @@ thread_local! {
 }
 
 /// Memory that goes back to its thread for the next call. A call that is made meanwhile gets its own.
-pub struct Kept<Memory: Default + 'static>(Option<Box<Memory>>);
+pub struct Kept<Memory: Default + 'static>(ManuallyDrop<Box<dyn Any>>, PhantomData<Memory>);
 
 impl<Memory: Default + 'static> Kept<Memory> {
     /// Takes what an earlier call left, or else starts empty.
-    #[inline(never)]
+    #[inline]
     pub fn take() -> Self {
-        let found = SPARE.try_with(|spare| {
-            let mut spare = spare.borrow_mut();
-            let position: usize = spare.iter().rposition(|memory| memory.is::<Memory>())?;
-            spare.swap_remove(position).downcast::<Memory>().ok()
-        });
-        Self(Some(found.ok().flatten().unwrap_or_default()))
+        Self(ManuallyDrop::new(take_spare(TypeId::of::<Memory>(), || Box::new(Memory::default()))), PhantomData)
     }
 }
 
+/// This and `keep` are not generic, since each kernel has a type of memory for each instruction set.
+fn take_spare(wanted: TypeId, empty: fn() -> Box<dyn Any>) -> Box<dyn Any> {
+    let found = SPARE.try_with(|spare| {
+        let mut spare = spare.borrow_mut();
+        let position: usize = spare.iter().rposition(|memory| (**memory).type_id() == wanted)?;
+        Some(spare.swap_remove(position))
+    });
+    found.ok().flatten().unwrap_or_else(empty)
+}
+
+fn keep(memory: Box<dyn Any>) {
+    // A thread that is ending has no use for it.
+    _ = SPARE.try_with(|spare| spare.borrow_mut().push(memory));
+}
+
 impl<Memory: Default + 'static> Drop for Kept<Memory> {
-    #[inline(never)]
+    #[inline]
     fn drop(&mut self) {
-        // A thread that is ending has no use for it.
-        _ = SPARE.try_with(|spare| spare.borrow_mut().extend(self.0.take().map(|memory| memory as Box<dyn Any>)));
+        // SAFETY: the box is not used again.
+        keep(unsafe { ManuallyDrop::take(&mut self.0) });
     }
 }
 
@@ -41,14 +53,16 @@ impl<Memory: Default + 'static> Deref for Kept<Memory> {
 
     #[inline(always)]
     fn deref(&self) -> &Memory {
-        self.0.as_ref().expect("it is held until it is dropped")
+        // SAFETY: `take` chose the box by this type.
+        unsafe { &*(&raw const **self.0).cast() }
     }
 }
 
 impl<Memory: Default + 'static> DerefMut for Kept<Memory> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Memory {
-        self.0.as_mut().expect("it is held until it is dropped")
+        // SAFETY: as in `deref`.
+        unsafe { &mut *(&raw mut **self.0).cast() }
     }
 }
 

@@ -129,6 +129,9 @@ impl<Part: Lanes<Scalar = f64>> Lanes for Bundle<Part> {
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_fn(mut scalar: impl FnMut(usize) -> f64) -> Self {
+        // A debug build would copy the closure for each lane.
+        #[cfg(debug_assertions)]
+        let scalar: &mut dyn FnMut(usize) -> f64 = &mut scalar;
         each_part!(index => Part::from_fn(#[inline(always)] |lane| scalar(index * Part::WIDTH + lane)))
     }
     #[inline(always)]

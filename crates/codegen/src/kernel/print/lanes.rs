@@ -101,8 +101,10 @@ impl Printer<'_> {
     fn write_shared(&mut self, statement: &Statement) {
         let (array, index, value): (String, Atom, Atom) =
             (self.padded(statement.target()), statement.args[1], statement.args[2]);
-        let update =
-            |new: String| format!("batch.update(&mut {array}, {}, #[inline(always)] |old| {new});", self.stride(index));
+        let update = |new: String| {
+            let at: String = self.stride(index);
+            format!("{{ let old = batch.load(&{array}, {at}); batch.replace(&mut {array}, {at}, old, {new}); }}")
+        };
         let text: String = match (statement.op, self.spread(index)) {
             (Op::AccumulateAt, Spread::Uniform) => {
                 let place: String = self.place(statement);
