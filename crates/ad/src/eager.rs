@@ -19,8 +19,7 @@ impl Sum {
     pub fn of(statement: &Statement, activity: &Activity) -> Option<Self> {
         let body = statement.blocks.first().filter(|_| statement.op.is_loop())?;
         let outer: BTreeSet<Var> = body.free_variables().into_iter().filter(|&var| activity.contains(var)).collect();
-        let mut written: BTreeSet<Var> = BTreeSet::new();
-        body.walk(&mut |inner| written.extend(inner.written().filter(|var| outer.contains(var))));
+        let mut written: BTreeSet<Var> = &body.written_outside() & &outer;
         let total: Var = written.pop_first().filter(|_| written.is_empty())?;
         if body.any(&|inner| inner.op != Op::Accumulate && inner.operands().any(|operand| operand == total)) {
             return None;

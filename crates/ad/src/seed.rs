@@ -110,7 +110,7 @@ impl Search<'_> {
                 Op::Box => self.only_read(user.var, at + 1)?,
                 Op::Float(primitive) => {
                     factors.extend(match primitive {
-                        Primitive::Add => None,
+                        Primitive::Add | Primitive::Narrow => None,
                         Primitive::Sub if is_first => None,
                         Primitive::Sub | Primitive::Neg => Some(Factor::Times(Atom::float(-1.0))),
                         Primitive::Mul => Some(Factor::Times(other)),

@@ -144,6 +144,13 @@ impl Block {
         free.retain(|var| !self.formals.contains(var));
         free
     }
+
+    /// The cells and arrays from outside the block that it changes.
+    pub fn written_outside(&self) -> BTreeSet<Var> {
+        let (free, mut written): (BTreeSet<Var>, BTreeSet<Var>) = (self.free_variables(), BTreeSet::new());
+        self.walk(&mut |statement| written.extend(statement.written().filter(|var| free.contains(var))));
+        written
+    }
 }
 
 /// Appends statements to a block, and names their results.

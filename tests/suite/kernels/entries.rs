@@ -96,7 +96,7 @@ fn a_report_accounts_for_each_loop() {
         ]
     );
     assert!(
-        report!(doubled).starts_with("`doubled` is not a kernel, because of a result that is not one `f64`.\nline ")
+        report!(doubled).starts_with("`doubled` is not a kernel, because of a result that is not one float.\nline ")
     );
     assert!(report!(Line::energy).contains("in lanes"));
     assert_eq!(mixed(&[]), 0.0);

@@ -5,6 +5,7 @@ mod distant;
 mod entries;
 mod memory;
 mod shapes;
+mod singles;
 
 use adjoin::__private::kernel::suspended;
 

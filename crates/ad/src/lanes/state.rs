@@ -12,7 +12,7 @@ use adjoin_ir::{Atom, Block, Builder, Kind, Op, Statement, Type, Var};
 use std::collections::{BTreeSet, HashMap};
 
 pub fn run_ahead(builder: &mut Builder, body: &mut Block, activity: &Activity) {
-    let mut carried: BTreeSet<Var> = written_outside(body);
+    let mut carried: BTreeSet<Var> = body.written_outside();
     carried.retain(|&cell| matches!(builder.vars[cell].ty, Type::Cell(Kind::Int(_) | Kind::Bool)));
     if carried.is_empty() {
         return;
@@ -24,7 +24,7 @@ pub fn run_ahead(builder: &mut Builder, body: &mut Block, activity: &Activity) {
     let is_unfit = |statement: &Statement| {
         activity.involves(statement) || matches!(statement.op, Op::Opaque(_) | Op::Serial | Op::Allocate)
     };
-    if !written_outside(&advance).is_subset(&carried) || advance.any(&is_unfit) {
+    if !advance.written_outside().is_subset(&carried) || advance.any(&is_unfit) {
         return;
     }
     let mut copies: HashMap<Var, Atom> = HashMap::new();
@@ -44,12 +44,6 @@ pub fn run_ahead(builder: &mut Builder, body: &mut Block, activity: &Activity) {
     });
     body.statements.iter_mut().for_each(|statement| substitute(statement, &|var| copies.get(&var).copied()));
     body.statements.splice(..0, opening.statements);
-}
-
-fn written_outside(block: &Block) -> BTreeSet<Var> {
-    let (free, mut written): (BTreeSet<Var>, BTreeSet<Var>) = (block.free_variables(), BTreeSet::new());
-    block.walk(&mut |statement| written.extend(statement.written().filter(|var| free.contains(var))));
-    written
 }
 
 /// The body itself still makes them.

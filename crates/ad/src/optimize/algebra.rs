@@ -91,6 +91,9 @@ fn float(primitive: Primitive, args: &[Atom], definition: Definitions) -> Rewrit
         {
             Rewrite::Step(Op::Float(Primitive::Mul), vec![value, Atom::float(divisor.recip())])
         }
+        (Primitive::Narrow, &[value]) if let Some((Op::Float(Primitive::Narrow), _)) = definition(value) => {
+            Rewrite::Value(value)
+        }
         (Primitive::Neg, &[value]) if let Some((Op::Float(Primitive::Neg), inner)) = definition(value) => {
             Rewrite::Value(inner[0])
         }

@@ -71,10 +71,8 @@ fn element_of(producer: &Statement, array: Var, len: Atom) -> Option<(Block, Var
         producer.blocks.first().filter(|_| matches!(producer.op, Op::For(_)) && producer.args[0] == len)?;
     let (store, rest): (&Statement, &[Statement]) = body.statements.split_last()?;
     let element = Block { result: *store.args.get(2)?, ..Block::of(rest.to_vec()) };
-    let outer: BTreeSet<Var> = element.free_variables();
-    let has_effect = |statement: &Statement| {
-        matches!(statement.op, Op::Opaque(_)) || statement.written().any(|var| outer.contains(&var))
-    };
+    let has_effect: bool =
+        !element.written_outside().is_empty() || element.any(&|statement| matches!(statement.op, Op::Opaque(_)));
     let fills: bool = store.op == Op::Store && store.args[..2] == [array.into(), body.formals[0].into()];
-    (fills && !element.any(&has_effect)).then_some((element, body.formals[0]))
+    (fills && !has_effect).then_some((element, body.formals[0]))
 }

@@ -6,6 +6,7 @@ pub(crate) mod dead;
 mod fuse;
 mod hoist;
 mod induction;
+mod narrow_sums;
 mod privatize;
 mod reductions;
 mod scalarize;
@@ -57,11 +58,12 @@ pub fn optimize(
 fn tidy(function: &mut Block, vars: &mut Vars, options: Options) {
     for _ in 0..if options.simplify { ROUNDS } else { 0 } {
         simplify(function, vars, Restructure::Freely);
-        let changes: [bool; 5] = [
+        let changes: [bool; 6] = [
             fuse::fuse(function, vars),
             unroll::unroll(function, vars),
             scalarize::scalarize(function, vars),
             induction::replace_counters(function, vars),
+            options.lanes && narrow_sums::round_once(function, vars),
             reductions::recognize(function, vars),
         ];
         crate::check(function, vars);

@@ -147,7 +147,7 @@ pub(crate) fn companion_definition(number: u64, names: &Names, members: TokenStr
     }
 }
 
-/// `fn gradient(arguments.., &mut gradient) -> f64`, which overwrites the gradient, whatever its shape was.
+/// `fn gradient(arguments.., &mut gradient)`, which gives the value and overwrites the gradient, whatever its shape was.
 pub(crate) fn gradient_entry(function: &MarkedFunction, names: &Names, fast_path: Option<&FastPath>) -> TokenStream {
     let (signature, arguments): (Signature, Vec<Ident>) = with_named_parameters(&function.signature);
     let types = parameters(&signature).map(|parameter| &parameter.ty);
@@ -155,13 +155,13 @@ pub(crate) fn gradient_entry(function: &MarkedFunction, names: &Names, fast_path
         .filter(|parameter| is_varied(parameter))
         .map(|parameter| twin::with_static_lifetimes(&parameter.ty));
     let (generics, _, bounds) = signature.generics.split_for_impl();
-    let gradient: Ident = hidden("gradient");
+    let (gradient, output): (Ident, &syn::ReturnType) = (hidden("gradient"), &signature.output);
     let body: TokenStream = fast_path
         .and_then(|fast_path| fast_path.gradient(&signature, &arguments, &gradient))
         .unwrap_or_else(|| operator::taped_gradient(function, names, &arguments, &gradient));
     quote! {
         #[inline]
-        pub fn gradient #generics(#(#arguments: #types,)* #gradient: &mut #Runtime::Gradient<(#(#varied),*)>) -> f64 #bounds {
+        pub fn gradient #generics(#(#arguments: #types,)* #gradient: &mut #Runtime::Gradient<(#(#varied),*)>) #output #bounds {
             #body
         }
     }

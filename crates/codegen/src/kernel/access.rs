@@ -2,6 +2,7 @@
 
 use super::Compiled;
 use super::print::{name, scalar_type};
+use crate::spelling::hidden;
 use adjoin_frontend::kernel::{Argument, Input, Origin, Root, Step};
 use adjoin_ir::Kind;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -19,14 +20,14 @@ pub struct Caller<'a> {
     pub parameters: &'a [TokenStream],
 }
 
-/// A variable that the user's code cannot see.
-pub fn local(name: &str) -> Ident {
-    Ident::new(&format!("__{name}"), Span::mixed_site())
-}
-
 /// The variable that holds an input, or something about it.
 pub fn local_of(input: &Input, suffix: &str) -> Ident {
-    local(&(name(input.var) + suffix))
+    hidden(&(name(input.var) + suffix))
+}
+
+/// `f32` or `f64`.
+pub fn float_type(is_single: bool) -> TokenStream {
+    if is_single { quote!(::core::primitive::f32) } else { quote!(::core::primitive::f64) }
 }
 
 /// For each index, the length that the type gives.
@@ -41,7 +42,7 @@ pub fn indices(origin: &Origin) -> TokenStream {
 }
 
 fn index(level: usize) -> Ident {
-    local(&format!("i{level}"))
+    hidden(&format!("i{level}"))
 }
 
 /// The place that some steps lead to. The indices are those of [`indices`].
@@ -71,7 +72,7 @@ impl Compiled {
         match &self.roots[root] {
             Root::Parameter(position) => caller.parameters[*position].clone(),
             Root::Constant(path) => path.clone(),
-            Root::Call(..) => local(&format!("call{root}")).into_token_stream(),
+            Root::Call(..) => hidden(&format!("call{root}")).into_token_stream(),
         }
     }
 
@@ -98,15 +99,18 @@ impl Compiled {
         let (start, indices) = (follow(self.root(input.origin.root, caller), outer), indices(&input.origin));
         let place: TokenStream = follow(slice.to_token_stream(), inner);
         let ty: Ident = Ident::new(scalar_type(self.kind(input)), Span::call_site());
+        let float: TokenStream = float_type(input.is_single);
         let table: TokenStream = match (self.kind(input), inner) {
             _ if input.is_length => quote!(move |#indices| #place.len()),
-            (Kind::Float, []) => return quote!(let #variable: #mode = #runtime::Element::<#mode>::scalar(#start);),
+            (Kind::Float, []) => {
+                return quote!(let #variable: #mode = #runtime::Element::<#mode, #float>::scalar(#start););
+            }
             (_, []) => return quote!(let #variable: ::core::primitive::#ty = #start;),
             (Kind::Float, [rows @ .., Step::Index(_)]) => {
                 let row: TokenStream = follow(slice.to_token_stream(), rows);
-                quote!(#runtime::kernel::Rows::<#mode, _>::new(move |#indices| &#row[..]))
+                quote!(#runtime::kernel::Rows::<#mode, _, #float>::new(move |#indices| &#row[..]))
             }
-            (Kind::Float, _) => quote!(#runtime::kernel::Elements::<#mode, _>::new(move |#indices| #place)),
+            (Kind::Float, _) => quote!(#runtime::kernel::Elements::<#mode, _, #float>::new(move |#indices| #place)),
             _ => quote!(move |#indices| #place),
         };
         quote!(let #slice = &#start[..]; let #variable = #table;)
@@ -114,7 +118,7 @@ impl Compiled {
 
     /// Binds the extents of a table that is bound already.
     pub(super) fn bind_extents(input: &Input, runtime: &TokenStream) -> TokenStream {
-        let (inner, level): (&[Step], Ident) = (split(&input.origin).1, local("level"));
+        let (inner, level): (&[Step], Ident) = (split(&input.origin).1, hidden("level"));
         let (extents, slice): (Ident, Ident) = (local_of(input, "_extents"), local_of(input, "_slice"));
         let rows = (0..inner.len()).filter(|&at| matches!(inner[at], Step::Index(_)));
         let (rows, levels) = (rows.map(|at| follow(slice.to_token_stream(), &inner[..at])), 0_usize..);

@@ -10,13 +10,13 @@ const MOST: usize = 64;
 
 /// Rewrites the function, and adds the elements to `inputs`, and to `active` if their array is there.
 pub fn separate(function: &mut Block, inputs: &mut Vec<Input>, active: &mut Vec<Var>, vars: &mut Vars) {
-    let origins: BTreeMap<Var, Origin> =
-        inputs.iter().filter(|input| input.origin.rank() > 0).map(|input| (input.var, input.origin.clone())).collect();
+    let tables: BTreeMap<Var, Input> =
+        inputs.iter().filter(|input| input.origin.rank() > 0).map(|input| (input.var, input.clone())).collect();
     let mut reads: BTreeMap<Var, Option<BTreeSet<Vec<i128>>>> = BTreeMap::new();
     function.walk(&mut |statement| {
-        for table in statement.operands().filter(|table| origins.contains_key(table)) {
+        for table in statement.operands().filter(|table| tables.contains_key(table)) {
             let read: Option<Vec<i128>> =
-                indices(statement).filter(|indices| element(&origins[&table], indices).is_some());
+                indices(statement).filter(|indices| element(&tables[&table].origin, indices).is_some());
             let known = reads.entry(table).or_insert(Some(BTreeSet::new()));
             *known = known.take().zip(read).map(|(mut known, read)| (known.insert(read), known).1);
         }
@@ -25,7 +25,7 @@ pub fn separate(function: &mut Block, inputs: &mut Vec<Input>, active: &mut Vec<
     for (table, reads) in reads {
         for read in reads.filter(|reads| reads.len() <= MOST).unwrap_or_default() {
             let var: Var = vars.insert(VarInfo { name: String::new(), ty: Type::Value(vars[table].ty.kind()) });
-            inputs.extend(element(&origins[&table], &read).map(|origin| Input { var, origin, is_length: false }));
+            inputs.extend(element(&tables[&table].origin, &read).map(|origin| Input { var, origin, ..tables[&table] }));
             active.extend(Some(var).filter(|_| active.contains(&table)));
             elements.insert((table, read), var);
         }

@@ -1,7 +1,8 @@
 //! The two ways into a kernel: from a twin, which gets one record of edges, and from plain code, which gets the gradient.
 
-use super::access::{Caller, follow, indices, local, local_of};
+use super::access::{Caller, float_type, follow, indices, local_of};
 use super::{Compiled, work};
+use crate::spelling::hidden;
 use adjoin_frontend::kernel::{Input, Root, Step};
 use adjoin_ir::Kind;
 use proc_macro2::{Ident, TokenStream};
@@ -28,7 +29,7 @@ impl Compiled {
         });
         let layouts = self.varied_tables().map(|(input, _)| local_of(input, "_layout"));
         let adjoints = self.varied_tables().map(|(input, _)| local_of(input, "_adjoints"));
-        let (scalars, count, value) = (local("scalars"), self.varied_scalars().count(), local("value"));
+        let (scalars, count, value) = (hidden("scalars"), self.varied_scalars().count(), hidden("value"));
         quote! {
             #calls
             #(#results)*
@@ -53,7 +54,7 @@ impl Compiled {
     pub fn twin_entry(&self, caller: &Caller) -> TokenStream {
         let Caller { runtime, module, mode, .. } = caller;
         let (bindings, run): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.run(caller));
-        let (scalars, value, at) = (local("scalars"), local("value"), local("edges"));
+        let (scalars, value, at) = (hidden("scalars"), hidden("value"), hidden("edges"));
         let sizes: Vec<Ident> = work::inputs(self).map(|input| local_of(input, "")).collect();
         let tables = |suffix: &'static str| self.varied_tables().map(move |(input, _)| local_of(input, suffix));
         let budget: TokenStream = quote!(#module::budget(#(#sizes),*));
@@ -102,7 +103,9 @@ impl Compiled {
     ///
     /// `gradients` has the place of each parameter's gradient, which has its shape already and is all zeros.
     pub fn direct_entry(&self, caller: &Caller, gradients: &[TokenStream]) -> Option<TokenStream> {
-        self.writing_entry(caller, gradients, None)
+        let (entry, value): (TokenStream, Ident) = (self.writing_entry(caller, gradients, None)?, hidden("value"));
+        let float: TokenStream = float_type(self.is_single);
+        Some(quote!(::core::option::Option::map(#entry, |#value| #value as #float)))
     }
 
     /// [`direct_entry`](Self::direct_entry) for a kernel that computes in dual numbers, which writes their tangents.
@@ -120,7 +123,8 @@ impl Compiled {
         if self.is_partial {
             return None;
         }
-        let (runtime, adjoint, scalars, value) = (caller.runtime, local("adjoint"), local("scalars"), local("value"));
+        let (runtime, adjoint, scalars, value) =
+            (caller.runtime, hidden("adjoint"), hidden("scalars"), hidden("value"));
         let (mut rooms, mut writes): (Vec<TokenStream>, Vec<TokenStream>) = (Vec::new(), Vec::new());
         let mut scalar_positions = 0_usize..;
         for (input, _) in &self.adjoints {
@@ -133,14 +137,15 @@ impl Compiled {
             let place: TokenStream = follow(gradients[position].clone(), steps.iter().copied());
             let [extents, layout, adjoints] =
                 ["_extents", "_layout", "_adjoints"].map(|suffix| local_of(input, suffix));
+            let float: TokenStream = float_type(input.is_single);
             match (input.origin.rank(), steps.as_slice()) {
                 (0, _) => {
                     let position: Option<usize> = scalar_positions.next();
                     writes.push(
-                        quote!(*::std::borrow::BorrowMut::<f64>::borrow_mut(&mut #place) = #scalars[#position] #part;),
+                        quote!(*::std::borrow::BorrowMut::<#float>::borrow_mut(&mut #place) = #scalars[#position] #part as #float;),
                     );
                 }
-                (1, [outer @ .., Step::Index(_)]) if part.is_none() => {
+                (1, [outer @ .., Step::Index(_)]) if part.is_none() && !input.is_single => {
                     let slice: TokenStream = follow(gradients[position].clone(), outer.iter().copied());
                     rooms.push(
                         quote!(let (#layout, #adjoints) = (#runtime::kernel::Layout::default(), &mut #slice[..]);),
@@ -149,7 +154,9 @@ impl Compiled {
                 _ => {
                     let indices: TokenStream = indices(&input.origin);
                     rooms.push(Self::bind_adjoints(input, runtime));
-                    writes.push(quote!(#extents.for_each(#adjoints, |#indices, #adjoint| #place = #adjoint #part);));
+                    writes.push(
+                        quote!(#extents.for_each(#adjoints, |#indices, #adjoint| #place = #adjoint #part as #float);),
+                    );
                 }
             }
         }

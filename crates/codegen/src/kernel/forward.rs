@@ -3,7 +3,8 @@
 //! That is all that a twin does too, unless there are operators inside: the kernel has those written out.
 
 use super::Compiled;
-use super::access::{Caller, local, local_of};
+use super::access::{Caller, local_of};
+use crate::spelling::hidden;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -33,7 +34,7 @@ impl Compiled {
 
     /// A statement for the top of a twin, which returns the result in forward mode.
     pub(super) fn forward_entry(&self, caller: &Caller) -> Option<TokenStream> {
-        let (Caller { runtime, module, mode, .. }, value) = (caller, local("value"));
+        let (Caller { runtime, module, mode, .. }, value) = (caller, hidden("value"));
         self.runs_forward().then_some(())?;
         let calls: TokenStream = self.make_calls(caller);
         let bindings = self.inputs.iter().map(|input| self.bind(input, caller));

@@ -46,6 +46,8 @@ pub struct Compiled {
     records: Block,
     /// Whether it may fail where the function does not panic.
     has_assumptions: bool,
+    /// Whether the result is an `f32`.
+    is_single: bool,
     /// Whether the source has operators inside.
     has_operators: bool,
     /// Whether it lacks the derivative by some float that is not marked constant.
@@ -67,8 +69,17 @@ impl Compiled {
     fn new(kernel: Kernel) -> Result<Self, Obstacle> {
         let options: Options = switches::options().map_err(|what| obstacle(&what))?;
         let mut active: Vec<Var> = kernel.varied().map(|input| input.var).collect();
-        let Kernel { mut terms, function, mut inputs, roots, must_be_constant, has_assumptions, primitives, .. } =
-            kernel;
+        let Kernel {
+            mut terms,
+            function,
+            mut inputs,
+            roots,
+            must_be_constant,
+            has_assumptions,
+            primitives,
+            is_single,
+            ..
+        } = kernel;
         let boxed = box_assigned(&mut terms, function);
         let mut function: Block = Block::from_term(&mut terms, boxed);
         let mut vars: Vars = terms.vars;
@@ -113,6 +124,7 @@ impl Compiled {
             optimized: function,
             records,
             has_assumptions,
+            is_single,
             has_operators,
             is_partial,
             primitives,

@@ -48,7 +48,7 @@ impl Site {
         names.sort();
         captures.extend(names.into_iter().filter_map(|name| guessed(closure, name, host.variables[name].as_ref())));
         let (names, types) = (captures.iter().map(|capture| &capture.name), captures.iter().map(|capture| &capture.ty));
-        let signature: Signature = parse_quote!(fn subject(#(#typed,)* #(#[adjoin(constant)] #names: #types),*) -> f64);
+        let signature: Signature = parse_quote!(fn subject(#(#typed,)* #(#[adjoin(constant)] #names: #types),*) -> _);
         (typed.len() == closure.inputs.len()).then_some(())?;
         Self::new(call, &host, &signature, &parse_quote!({ #body }), captures)
     }

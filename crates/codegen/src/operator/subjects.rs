@@ -193,7 +193,7 @@ fn through_entry(call: &Call, function: &MarkedFunction, arguments: &[Ident]) ->
     let (statements, entry) = (call.point(&roles(call, function, arguments), &point), entry(quote!(&mut #gradient)));
     Some(quote! {
         let mut #gradient = { #statements #Runtime::operator::Point::zero(&#point) };
-        let #value: f64 = #entry;
+        let #value = #entry;
         #result
     })
 }

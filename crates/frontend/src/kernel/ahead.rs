@@ -60,10 +60,12 @@ impl Lowerer<'_> {
                 (Operand::Whole(value), _) => {
                     Some(Argument::Literal(Literal::i128_unsuffixed(value).to_token_stream()))
                 }
-                (Operand::Float(value), _) => value.is_finite().then(|| Argument::Literal(value.to_token_stream())),
+                (Operand::Float(value), _) => {
+                    value.is_finite().then(|| Argument::Literal(Literal::f64_unsuffixed(value).to_token_stream()))
+                }
                 (Operand::Var(var), sort) => {
                     let origin: &Origin = &self.inputs.iter().find(|input| input.var == var)?.origin;
-                    (sort != Sort::Float || is_constant(origin)).then(|| Argument::Copied(origin.clone()))
+                    (!sort.is_float() || is_constant(origin)).then(|| Argument::Copied(origin.clone()))
                 }
             },
             (Value::Ref(Access::Shared, inner), Shape::Pointer(Access::Shared, wanted))

@@ -1,6 +1,6 @@
 //! The floats that may not turn out to be differentiated, since the twin would refuse them.
 
-use super::emit::{Holder, Scalar, Sort};
+use super::emit::{Holder, Scalar};
 use super::value::{Storage, Value};
 use super::{Lowered, Lowerer, unsupported};
 use adjoin_ir::Op;
@@ -15,10 +15,10 @@ impl Lowerer<'_> {
 
     /// An alias does not outlast the normal forms, so the float is copied to a variable that does.
     fn require_constant_scalar(&mut self, scalar: Scalar) {
-        if let Some(var) = scalar.var().filter(|_| scalar.sort == Sort::Float)
+        if let Some(var) = scalar.var().filter(|_| scalar.sort.is_float())
             && self.checked.insert(var)
         {
-            let copy: Scalar = self.emit.apply(Op::Copy, &[scalar], Sort::Float);
+            let copy: Scalar = self.emit.apply(Op::Copy, &[scalar], scalar.sort);
             self.constants.extend(copy.var());
         }
     }

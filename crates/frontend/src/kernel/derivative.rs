@@ -29,11 +29,11 @@ impl Lowerer<'_> {
         let level: u32 = self.operators;
         self.operators += 1;
         let part =
-            |this: &mut Self, part: Part, args: &[Scalar]| this.emit.apply(Op::Inner(level, part), args, Sort::Float);
+            |this: &mut Self, part: Part, args: &[Scalar]| this.emit.apply(Op::Inner(level, part), args, Sort::DOUBLE);
 
         let gathered: Value = gather(varied.iter().map(|&position| args[position].referent()).collect());
         let mut variables: Vec<Scalar> = self.floats(gathered.clone())?;
-        let directions: Vec<Scalar> = directions.unwrap_or(vec![Scalar::float(1.0); variables.len()]);
+        let directions: Vec<Scalar> = directions.unwrap_or(vec![Sort::DOUBLE.float(1.0); variables.len()]);
         if variables.is_empty() || directions.len() != variables.len() {
             return unsupported("these arguments of an operator");
         }
@@ -107,7 +107,7 @@ impl Lowerer<'_> {
     fn floats(&mut self, value: Value) -> Lowered<Vec<Scalar>> {
         let Some(parts) = self.components(&value)? else {
             let float: Scalar = self.as_scalar(&value)?;
-            return self.emit.unify(float.sort, Sort::Float).map(|()| vec![float]);
+            return self.emit.unify(float.sort, Sort::DOUBLE).map(|()| vec![float]);
         };
         let floats: Vec<Scalar> =
             parts.into_iter().map(|part| self.floats(part)).collect::<Lowered<Vec<_>>>()?.concat();

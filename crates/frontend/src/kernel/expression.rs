@@ -133,16 +133,18 @@ impl Lowerer<'_> {
     }
 
     fn literal(&mut self, literal: &Lit) -> Lowered<Value> {
-        let float =
-            |digits: &str| digits.parse().map_or(unsupported("this literal"), |value| Ok(Scalar::float(value).into()));
+        let mut float = |digits: &str, suffix: &str| {
+            let sort: Sort = Sort::named(suffix).unwrap_or_else(|| self.emit.open(Sort::Float));
+            digits.parse().map_or(unsupported("this literal"), |value| Ok(sort.float(value).into()))
+        };
         match literal {
             Lit::Bool(truth) => Ok(Scalar::bool(truth.value).into()),
-            Lit::Float(number) if number.suffix() != "f32" => float(number.base10_digits()),
-            Lit::Int(number) if number.suffix() == "f64" => float(number.base10_digits()),
+            Lit::Float(number) => float(number.base10_digits(), number.suffix()),
+            Lit::Int(number) if number.suffix().starts_with('f') => float(number.base10_digits(), number.suffix()),
             Lit::Int(number) => {
                 let sort: Sort = match IntType::from_name(number.suffix()) {
                     Some(ty) => Sort::int(ty),
-                    None if number.suffix().is_empty() => self.emit.open_integer(),
+                    None if number.suffix().is_empty() => self.emit.open(Sort::Int),
                     None => return unsupported("a literal of this type"),
                 };
                 let value = number.base10_parse::<i128>().map_or(unsupported("this literal"), Ok)?;

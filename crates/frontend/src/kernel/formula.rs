@@ -56,7 +56,7 @@ impl Lowerer<'_> {
     fn formula(&mut self, parameters: &[String], body: &Block) -> Lowered<(Vec<Var>, Scalar)> {
         let mut formals: Vec<Var> = Vec::new();
         for name in parameters {
-            let formal = self.emit.variable(name, Type::Value, Sort::Float);
+            let formal = self.emit.variable(name, Type::Value, Sort::DOUBLE);
             let place: Value = self.variable(formal.name().into())?;
             self.frame.define(name.clone(), place);
             formals.push(formal.var);
@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         }
         let result: Value = self.function_body(&Shape::Inferred, &mut |this| this.block(body, &Shape::Inferred))?;
         match self.load(result.referent())? {
-            Value::Scalar(result) if result.sort == Sort::Float => Ok((formals, result)),
+            Value::Scalar(result) if result.sort.is_float() => Ok((formals, result)),
             Value::Record(None, fields) if fields.is_empty() => {
                 unsupported("no result: end it with a number and no `;`")
             }

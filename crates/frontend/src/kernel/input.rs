@@ -88,6 +88,8 @@ pub struct Input {
     pub origin: Origin,
     /// Whether the origin leads to a sequence, of which the kernel asks only the length.
     pub is_length: bool,
+    /// Whether the caller has it as `f32`.
+    pub is_single: bool,
 }
 
 impl Lowerer<'_> {
@@ -102,7 +104,7 @@ impl Lowerer<'_> {
         }
         let is_table: bool = is_length || origin.rank() > 0;
         let holder: Holder = self.emit.variable("", if is_table { Type::Table } else { Type::Value }, sort);
-        self.inputs.push(Input { var: holder.var, origin, is_length });
+        self.inputs.push(Input { var: holder.var, origin, is_length, is_single: sort == Sort::SINGLE });
         holder
     }
 

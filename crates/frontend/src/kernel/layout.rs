@@ -93,14 +93,18 @@ impl Lowerer<'_> {
         })
     }
 
+    fn known_or_float(&mut self, shape: &Shape) -> Shape {
+        if shape.is_unknown() { Shape::Scalar(self.emit.open(Sort::Float)) } else { shape.clone() }
+    }
+
     /// The place behind a slot. One of no known type that is read before any assignment, as the payload of a `None`
     /// can be, is taken to hold a float, which the first assignment then has to bear out.
     pub fn laid_out(&mut self, slot: &Slot) -> Lowered<Value> {
         if let Some(place) = slot.place.get() {
             return Ok(place.clone());
         }
-        let place: Value =
-            self.place_for(if slot.shape.is_unknown() { &Shape::FLOAT } else { &slot.shape }, slot.depth)?;
+        let shape: Shape = self.known_or_float(&slot.shape);
+        let place: Value = self.place_for(&shape, slot.depth)?;
         Ok(slot.place.get_or_init(|| place).clone())
     }
 
@@ -144,7 +148,7 @@ impl Lowerer<'_> {
         if let Some(decided) = pending.decided.get() {
             return Ok(decided.clone());
         }
-        let shape: &Shape = if pending.shape.is_unknown() { &Shape::FLOAT } else { &pending.shape };
+        let shape: &Shape = &self.known_or_float(&pending.shape);
         let decided: Storage = self.storage_for(shape, pending.depth, pending.count)?;
         Ok(pending.decided.get_or_init(|| decided).clone())
     }

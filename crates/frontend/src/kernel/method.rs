@@ -228,7 +228,7 @@ impl Lowerer<'_> {
                 request.want
             }
             // That of `NumCast` gives an `Option`.
-            true if request.name == "from" && request.want.inside().is_float() => &Shape::FLOAT,
+            true if request.name == "from" && request.want.inside().is_float() => &request.want.inside(),
             true if makes_one => return unsupported(format!("`{}` for a type that is not written", request.name)),
             true => return self.method(request, args.remove(0), args),
         };

@@ -42,7 +42,7 @@ pub use library::mathematical_constant;
 pub use source::Source;
 
 use adjoin_ir::{IntType, Kind, TermId, Terms, Var};
-use emit::{Emitter, Scalar};
+use emit::{Emitter, Scalar, Sort};
 use quote::ToTokens;
 use scope::{Context, Frame};
 use shape::Shape;
@@ -66,6 +66,8 @@ pub struct Kernel {
     pub constant_parts: Vec<Origin>,
     /// Variables that plain code is given. If one is differentiated, the twin has to refuse it.
     pub must_be_constant: Vec<Var>,
+    /// Whether the result is an `f32`.
+    pub is_single: bool,
     /// Whether it may fail where the function does not panic, in which case the twin has to take over.
     pub has_assumptions: bool,
     /// For each [`Op::Opaque`](adjoin_ir::Op::Opaque), the number in the mark of the primitive that it calls.
@@ -182,16 +184,16 @@ struct Lowerer<'a> {
     line: u32,
 }
 
-/// Lowers a marked function, or a method of the marked `impl` that is its `owner`.
+/// Lowers a marked function, or a method of the marked `impl` that is its `owner`. The result type `_` is some float.
 pub fn lower_function(
     source: &Source,
     owner: Option<&ItemImpl>,
     signature: &Signature,
     body: &Block,
 ) -> Result<Kernel, Obstacle> {
-    let returns_float: bool = matches!(&signature.output, ReturnType::Type(_, ty) if matches!(crate::opaque::syntax::bare_type(ty), syn::Type::Path(_)));
+    let returns_float: bool = matches!(&signature.output, ReturnType::Type(_, ty) if matches!(crate::opaque::syntax::bare_type(ty), syn::Type::Path(_) | syn::Type::Infer(_)));
     if !returns_float || signature.asyncness.is_some() {
-        return Err(Obstacle { what: "a result that is not one `f64`".to_owned(), line: 0 });
+        return Err(Obstacle { what: "a result that is not one float".to_owned(), line: 0 });
     }
     let (items, home): (&Items, ModuleId) = source.locate(&signature.ident, body);
     let start = |may_call_ahead: bool| Lowerer {
@@ -265,8 +267,12 @@ impl<'a> Lowerer<'a> {
             around.self_shape = self.in_context(around.clone(), |this| this.shape(&owner.self_ty));
         }
         let (context, shapes, result): (Rc<Context>, Vec<Shape>, Shape) = self.instantiate(signature, around, &[]);
+        if matches!(&signature.output, ReturnType::Type(_, ty) if matches!(**ty, syn::Type::Infer(_))) {
+            let float: Shape = Shape::Scalar(self.emit.open(Sort::Float));
+            self.suggest(&float, &result);
+        }
         if !result.is_float() {
-            return unsupported("a result that is not one `f64`");
+            return unsupported("a result that is not one float");
         }
         if source::mentions_cfg(body.to_token_stream()) {
             return unsupported("code under `cfg`");
@@ -318,6 +324,7 @@ impl<'a> Lowerer<'a> {
         self.constants.extend(self.inputs.iter().filter(is_inside).map(|input| input.var));
         // An integer that does not overflow its true type has the same value in the widest.
         let default: IntType = if self.guesses.has_skipped_types { IntType::I64 } else { IntType::I32 };
+        let is_single: bool = self.emit.float_type(result.sort) == Some(Sort::SINGLE);
         let (terms, function) = self.emit.finish(self.inputs.iter().map(|input| input.var).collect(), result, default);
         Kernel {
             terms,
@@ -327,6 +334,7 @@ impl<'a> Lowerer<'a> {
             constant_parts: self.constant_parts,
             must_be_constant: self.constants,
             primitives: self.primitives,
+            is_single,
             has_assumptions: self.guesses.has_assumptions,
         }
     }

@@ -84,8 +84,8 @@ impl Lowerer<'_> {
         let scalar: Scalar = self.as_scalar(&operand)?;
         Ok(Value::Scalar(match (is_minus, scalar.operand, scalar.sort) {
             (false, ..) => self.emit.not(scalar),
-            (true, Operand::Float(value), _) => Scalar::float(-value),
-            (true, _, Sort::Float) => self.emit.float(Primitive::Neg, &[scalar]),
+            (true, Operand::Float(value), sort) => sort.float(-value),
+            (true, _, Sort::Float(_)) => self.emit.float(Primitive::Neg, &[scalar]),
             (true, ..) => self.emit.int(IntOp::Sub, scalar.like(0), scalar),
         }))
     }
@@ -114,8 +114,9 @@ impl Lowerer<'_> {
             return self.value(right);
         }
         if is_scalar(left) {
-            let is_certain: bool = left.shape().referent().is_float() && !self.items.has_own(operator.method);
-            return self.wanted(right, if is_certain { &Shape::FLOAT } else { &Shape::Inferred });
+            let own: Shape = left.shape().referent().clone();
+            let is_certain: bool = own.is_float() && !self.items.has_own(operator.method);
+            return self.wanted(right, if is_certain { &own } else { &Shape::Inferred });
         }
         let only = self.only_method(&left.shape(), Request::of_trait(operator.method))?;
         self.wanted(right, only.as_ref().and_then(|only| only.parameters.get(1)).unwrap_or(&Shape::Inferred))
@@ -151,8 +152,8 @@ impl Lowerer<'_> {
             self.emit.unify(left.sort, right.sort)?;
         }
         match (left.sort, operator.on_floats) {
-            (Sort::Float, Some(primitive)) => Ok(self.emit.float(primitive, &[left, right]).into()),
-            (Sort::Float, None) => unsupported("this operator on floats"),
+            (Sort::Float(_), Some(primitive)) => Ok(self.emit.float(primitive, &[left, right]).into()),
+            (Sort::Float(_), None) => unsupported("this operator on floats"),
             _ => Ok(self.emit.int(operator.on_integers, left, right).into()),
         }
     }
@@ -189,13 +190,6 @@ impl Lowerer<'_> {
 
     pub fn cast(&mut self, syntax: &syn::ExprCast) -> Lowered<Value> {
         let shape: Shape = self.shape(&syntax.ty);
-        if let (Some(wide), true) = (rounded_operand(&syntax.expr), shape.is_float()) {
-            let wide: Scalar = self.scalar(wide)?;
-            return self
-                .emit
-                .unify(wide.sort, Sort::Float)
-                .map(|()| self.emit.float(Primitive::Narrow, &[wide]).into());
-        }
         let sort: Sort = match shape.found() {
             Shape::Scalar(sort) => *sort,
             Shape::Pointer(..) | Shape::Dynamic => return self.typed_value(&syntax.expr, &shape),
@@ -206,7 +200,7 @@ impl Lowerer<'_> {
             letter if self.is_standard_type(&letter.shape(), "Char") => self.as_scalar(&letter.field(&0.into())?)?,
             value => self.as_scalar(&value)?,
         };
-        // rustc gives a bare integer literal the type that it is cast to.
+        // rustc gives a bare literal the type that it is cast to.
         if is_literal(&syntax.expr) && self.emit.agree(value.sort, sort) {
             self.emit.unify(value.sort, sort)?;
         }
@@ -232,23 +226,12 @@ impl Lowerer<'_> {
     pub fn convert(&mut self, value: Scalar, sort: Sort) -> Scalar {
         match (value.sort, sort) {
             (from, to) if from == to => value,
-            (Sort::Bool, Sort::Float) => {
+            (Sort::Bool, Sort::Float(_)) => {
                 let number: Scalar = self.emit.cast(value, Sort::INDEX);
                 self.emit.cast(number, sort)
             }
             _ => self.emit.cast(value, sort),
         }
-    }
-}
-
-/// The `x` of `x as f32`, unless it is a literal, which would be an `f32` from the start.
-fn rounded_operand(syntax: &syn::Expr) -> Option<&syn::Expr> {
-    match syntax {
-        syn::Expr::Paren(paren) => rounded_operand(&paren.expr),
-        syn::Expr::Cast(cast) if matches!(&*cast.ty, syn::Type::Path(ty) if ty.path.is_ident("f32")) => {
-            Some(&*cast.expr).filter(|wide| !is_literal(wide))
-        }
-        _ => None,
     }
 }
 

@@ -13,14 +13,14 @@ use syn::{Expr, FnArg, Ident, PatType};
 
 impl Lowerer<'_> {
     pub fn call_primitive(&mut self, callee: &Callee, rule: &Rule, args: &[Value]) -> Lowered<Value> {
-        let is_scalar = |shape: &Shape| matches!(shape.found(), Shape::Scalar(_));
+        let is_scalar = |shape: &Shape| matches!(shape.found(), Shape::Scalar(sort) if *sort != Sort::SINGLE);
         let signature: &syn::Signature = callee.signature();
         if !callee.parameters.iter().all(is_scalar)
-            || !callee.result.is_float()
+            || !matches!(callee.result.found(), Shape::Scalar(Sort::DOUBLE))
             || !callee.context.generics.is_empty()
             || signature.unsafety.is_some()
         {
-            return unsupported("a primitive that takes or gives anything but numbers");
+            return unsupported("a primitive that takes or gives anything but `f64` and integers");
         }
         let operand = |(arg, shape): (&Value, &Shape)| self.ascribe(arg, shape).and_then(|()| self.as_scalar(arg));
         let operands: Vec<Scalar> = args.iter().zip(&callee.parameters).map(operand).collect::<Lowered<_>>()?;
@@ -32,7 +32,7 @@ impl Lowerer<'_> {
                 let at: usize =
                     self.primitives.iter().position(|&known| known == number).unwrap_or(self.primitives.len());
                 self.primitives.extend((at == self.primitives.len()).then_some(number));
-                let value: Scalar = self.emit.apply(Op::Opaque(at as u32), &operands, Sort::Float);
+                let value: Scalar = self.emit.apply(Op::Opaque(at as u32), &operands, Sort::DOUBLE);
                 // Nothing differentiates a slope here. The scalar that the kernel computes in does, if it can.
                 if self.is_in_slope {
                     Ok(value.into())
@@ -68,7 +68,7 @@ impl Lowerer<'_> {
                 };
                 let slope: Value =
                     this.function_body(&Shape::FLOAT, &mut |this| this.wanted(formula, &Shape::FLOAT))?;
-                this.as_scalar(&slope).map(|slope| this.emit.apply(Op::Chain, &[chained, operand, slope], Sort::Float))
+                this.as_scalar(&slope).map(|slope| this.emit.apply(Op::Chain, &[chained, operand, slope], Sort::DOUBLE))
             })
         });
         self.is_in_slope = false;

@@ -177,7 +177,7 @@ impl Lowerer<'_> {
 
     fn float(&mut self, value: Value) -> Lowered<Value> {
         match value {
-            Value::Scalar(Scalar { sort: Sort::Float, .. }) => Ok(value),
+            Value::Scalar(Scalar { sort: Sort::Float(_), .. }) => Ok(value),
             _ => unsupported("a recursive function that takes or gives anything but numbers"),
         }
     }

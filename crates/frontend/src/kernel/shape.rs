@@ -5,7 +5,6 @@ use super::emit::{Scalar, Sort};
 use super::scope::Context;
 use super::source::{EntryId, Namespace, Resolved, is_standard};
 use super::value::{Access, Container};
-use adjoin_ir::IntType;
 use std::cell::OnceCell;
 use std::rc::Rc;
 use syn::{GenericArgument, GenericParam, Item, Member, PathArguments, PathSegment, Type};
@@ -41,15 +40,11 @@ pub struct Named {
 }
 
 impl Shape {
-    pub const FLOAT: Self = Self::Scalar(Sort::Float);
+    pub const FLOAT: Self = Self::Scalar(Sort::DOUBLE);
 
     /// The scalar type that Rust calls `name`.
     pub fn primitive(name: &str) -> Option<Self> {
-        match name {
-            "f64" => Some(Self::FLOAT),
-            "bool" => Some(Self::Scalar(Sort::Bool)),
-            _ => IntType::from_name(name).map(|ty| Self::Scalar(Sort::int(ty))),
-        }
+        Sort::named(name).map(Self::Scalar)
     }
 
     pub fn open() -> Self {
@@ -74,7 +69,7 @@ impl Shape {
     }
 
     pub fn is_float(&self) -> bool {
-        matches!(self.found(), Self::Scalar(Sort::Float))
+        matches!(self.found(), Self::Scalar(Sort::Float(_)))
     }
 
     /// What is behind any number of pointers.

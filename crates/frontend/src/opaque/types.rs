@@ -136,7 +136,7 @@ impl MarkedFunction {
     /// Whether it has the entry `gradient`: it maps numbers and tables of them to an `f64`.
     pub fn has_gradient_entry(&self) -> bool {
         self.signature.generics.type_params().next().is_none()
-            && self.result().is_some_and(|ty| is_float(ty) && mentions_any(ty, &["f64"]))
+            && self.result().is_some_and(is_float)
             && parameters(&self.signature).all(|parameter| is_numeric(&parameter.ty))
             && (1..=12).contains(&parameters(&self.signature).filter(|parameter| is_varied(parameter)).count())
     }

@@ -3,7 +3,7 @@
 use super::transpose::transpose;
 use super::{Batch, Floats, Lanes, MOST_LANES, Scalar, Stride};
 use crate::convert::same_type;
-use crate::{Active, Dual, Element};
+use crate::{Active, Dual, Element, Width};
 use std::marker::PhantomData;
 
 /// Floats at `RANK` indices, for a kernel that computes in `Number`.
@@ -51,16 +51,16 @@ pub trait Table<Number: Scalar, const RANK: usize>: Copy {
 
 /// A table whose floats lie in slices. The function gives the slice that some indices fall in.
 #[derive(Clone, Copy)]
-pub struct Rows<Mode, Read>(Read, PhantomData<Mode>);
+pub struct Rows<Mode, Read, Plain>(Read, PhantomData<(Mode, Plain)>);
 
 /// A table whose floats lie apart, as the fields of structs do. The function gives one.
 #[derive(Clone, Copy)]
-pub struct Elements<Mode, Read>(Read, PhantomData<Mode>);
+pub struct Elements<Mode, Read, Plain>(Read, PhantomData<(Mode, Plain)>);
 
-impl<Mode: Scalar, Read> Rows<Mode, Read> {
+impl<Mode: Scalar, Read, Plain: Width> Rows<Mode, Read, Plain> {
     /// A table for a caller in `Mode`.
     #[inline(always)]
-    pub fn new<'a, Float: Element<Mode>, const RANK: usize>(read: Read) -> Self
+    pub fn new<'a, Float: Element<Mode, Plain>, const RANK: usize>(read: Read) -> Self
     where
         Read: Fn([usize; RANK]) -> &'a [Float],
     {
@@ -68,10 +68,10 @@ impl<Mode: Scalar, Read> Rows<Mode, Read> {
     }
 }
 
-impl<Mode: Scalar, Read> Elements<Mode, Read> {
+impl<Mode: Scalar, Read, Plain: Width> Elements<Mode, Read, Plain> {
     /// A table for a caller in `Mode`.
     #[inline(always)]
-    pub fn new<Float: Element<Mode>, const RANK: usize>(read: Read) -> Self
+    pub fn new<Float: Element<Mode, Plain>, const RANK: usize>(read: Read) -> Self
     where
         Read: Fn([usize; RANK]) -> Float,
     {
@@ -79,8 +79,14 @@ impl<Mode: Scalar, Read> Elements<Mode, Read> {
     }
 }
 
-impl<'a, Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> &'a [Float], const RANK: usize>
-    Table<Mode::Inner, RANK> for Rows<Mode, Read>
+impl<
+    'a,
+    Mode: Scalar,
+    Plain: Width,
+    Float: Element<Mode, Plain>,
+    Read: Copy + Fn([usize; RANK]) -> &'a [Float],
+    const RANK: usize,
+> Table<Mode::Inner, RANK> for Rows<Mode, Read, Plain>
 {
     const ACTIVE: bool = Float::ACTIVE || Mode::DEPTH == 0;
     type Mode = Mode;
@@ -120,7 +126,7 @@ impl<'a, Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> &
                 self.0(indices),
                 last,
                 #[inline(always)]
-                |run| load_run::<Mode, Float, Vector>(run),
+                |run| load_run::<Mode, Plain, Float, Vector>(run),
                 #[inline(always)]
                 |float| float.scalar().inner(),
             )
@@ -128,8 +134,13 @@ impl<'a, Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> &
     );
 }
 
-impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float, const RANK: usize>
-    Table<Mode::Inner, RANK> for Elements<Mode, Read>
+impl<
+    Mode: Scalar,
+    Plain: Width,
+    Float: Element<Mode, Plain>,
+    Read: Copy + Fn([usize; RANK]) -> Float,
+    const RANK: usize,
+> Table<Mode::Inner, RANK> for Elements<Mode, Read, Plain>
 {
     const ACTIVE: bool = Float::ACTIVE || Mode::DEPTH == 0;
     type Mode = Mode;
@@ -162,7 +173,7 @@ impl<Mode: Scalar, Float: Element<Mode>, Read: Copy + Fn([usize; RANK]) -> Float
 pub fn whole<Floats: Table<Number, RANK>, Number: Scalar, const RANK: usize>(
     table: Floats,
 ) -> impl Table<Floats::Mode, RANK> {
-    Elements::<Dual<Floats::Mode, 0>, _>::new(move |indices| {
+    Elements::<Dual<Floats::Mode, 0>, _, f64>::new(move |indices| {
         Active::<_, f64>::from_scalar(Dual::lift(table.element(indices)))
     })
 }
@@ -187,7 +198,9 @@ inlined!(
         );
     }
 
-    fn load_run<Mode: Scalar, Float: Element<Mode>, Vector: Lanes<Scalar = Mode::Inner>>(run: &[Float]) -> Vector {
+    fn load_run<Mode: Scalar, Plain: Width, Float: Element<Mode, Plain>, Vector: Lanes<Scalar = Mode::Inner>>(
+        run: &[Float],
+    ) -> Vector {
         if let Ok(bare) = same_type::<_, &[Active<Dual<Mode::Inner, 0>>]>(run) {
             // SAFETY: `Active` is transparent, and a `Dual` is `repr(C)`, so with no direction it is just its value.
             return Vector::load(unsafe { std::slice::from_raw_parts(bare.as_ptr().cast(), bare.len()) });

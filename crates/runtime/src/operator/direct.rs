@@ -7,21 +7,21 @@ use std::marker::PhantomData;
 
 /// Lets `kernel` add to a new gradient of zeros, and gives that with the value, if there is one.
 #[inline(always)]
-pub fn direct<Arguments: Differentiable>(
+pub fn direct<Arguments: Differentiable, Float>(
     point: &Top<Arguments>,
-    kernel: impl FnOnce(&mut Arguments::Gradient) -> Option<f64>,
-) -> Option<(f64, Arguments::Gradient)> {
+    kernel: impl FnOnce(&mut Arguments::Gradient) -> Option<Float>,
+) -> Option<(Float, Arguments::Gradient)> {
     let mut gradient: Arguments::Gradient = point.0.zero_gradient();
     Some((kernel(&mut gradient)?, gradient))
 }
 
 /// [`direct`] into the caller's gradient.
 #[inline(always)]
-pub fn direct_into<Arguments: Differentiable>(
+pub fn direct_into<Arguments: Differentiable, Float>(
     point: &Top<Arguments>,
     destination: &mut (impl Destination<Arguments::Gradient> + ?Sized),
-    kernel: impl FnOnce(&mut Arguments::Gradient) -> Option<f64>,
-) -> Option<f64> {
+    kernel: impl FnOnce(&mut Arguments::Gradient) -> Option<Float>,
+) -> Option<Float> {
     destination.overwrite(|gradient| {
         point.0.reset(gradient);
         kernel(gradient)

@@ -1,4 +1,6 @@
-//! Appends let-bindings to the blocks under construction, and infers the types of integers as rustc does.
+//! Appends let-bindings to the blocks under construction, and infers the types of numbers as rustc does.
+//!
+//! The core language has one type of float. An `f32` is one whose every operation is followed by a rounding.
 
 mod scalar;
 
@@ -22,11 +24,13 @@ struct Open {
 /// The blocks that were open, and how long the outermost was.
 pub struct Suspended(Vec<Open>, usize);
 
-/// A part of a term that waits for the type of an integer.
+/// A part of a term that waits for the type of a number.
 enum Hole {
     Variable(Var, fn(Kind) -> Type),
     Literal(TermId, i128),
     Cast(TermId),
+    /// A float that is rounded if it is an `f32`.
+    Rounding(TermId),
 }
 
 pub struct Emitter {
@@ -47,7 +51,7 @@ pub struct Emitter {
 
 impl Emitter {
     pub fn new() -> Self {
-        let parents: Vec<usize> = (0..IntType::ALL.len()).collect();
+        let parents: Vec<usize> = (0..Class::FIXED).collect();
         Self {
             terms: Terms::default(),
             site: Span::call_site(),
@@ -61,10 +65,10 @@ impl Emitter {
         }
     }
 
-    /// The sort of an integer literal without a suffix.
-    pub fn open_integer(&mut self) -> Sort {
+    /// The sort of a literal without a suffix.
+    pub fn open(&mut self, sort: fn(Class) -> Sort) -> Sort {
         self.parents.push(self.parents.len());
-        Sort::Int(Class(self.parents.len() - 1))
+        sort(Class(self.parents.len() - 1))
     }
 
     fn root(&self, Class(mut class): Class) -> usize {
@@ -79,18 +83,26 @@ impl Emitter {
         if let Sort::Int(class) = sort { IntType::ALL.get(self.root(class)).copied() } else { None }
     }
 
+    /// [`Sort::DOUBLE`] or [`Sort::SINGLE`], if the type of a float is known yet.
+    pub fn float_type(&self, sort: Sort) -> Option<Sort> {
+        let Sort::Float(class) = sort else { return None };
+        Some(self.root(class)).filter(|&root| root < Class::FIXED).map(|root| Sort::Float(Class(root)))
+    }
+
     /// Whether the two can be one sort.
     pub fn agree(&self, left: Sort, right: Sort) -> bool {
-        let (Sort::Int(left), Sort::Int(right)) = (left, right) else { return left == right };
+        let ((Sort::Int(left), Sort::Int(right)) | (Sort::Float(left), Sort::Float(right))) = (left, right) else {
+            return left == right;
+        };
         let (left, right): (usize, usize) = (self.root(left), self.root(right));
-        left == right || left.max(right) >= IntType::ALL.len()
+        left == right || left.max(right) >= Class::FIXED
     }
 
     pub fn unify(&mut self, left: Sort, right: Sort) -> Lowered<()> {
         if !self.agree(left, right) {
             return unsupported("operands of different types");
         }
-        if let (Sort::Int(left), Sort::Int(right)) = (left, right) {
+        if let Some((left, right)) = left.class().zip(right.class()) {
             let (left, right): (usize, usize) = (self.root(left), self.root(right));
             self.parents[left.max(right)] = left.min(right);
         }
@@ -134,8 +146,10 @@ impl Emitter {
             Operand::Whole(value) => Term::Literal(Literal::Bool(value != 0)),
             Operand::Float(value) => Term::Literal(Literal::float(value)),
         });
-        if let (Operand::Whole(value), Sort::Int(class)) = (scalar.operand, scalar.sort) {
-            self.holes.push((Hole::Literal(term, value), class));
+        match (scalar.operand, scalar.sort) {
+            (Operand::Whole(value), Sort::Int(class)) => self.holes.push((Hole::Literal(term, value), class)),
+            (Operand::Float(_), Sort::Float(class)) => self.holes.push((Hole::Rounding(term), class)),
+            _ => {}
         }
         term
     }
@@ -209,8 +223,19 @@ impl Emitter {
         self.bind(depth, Type::Array, sort, step)
     }
 
+    /// The result has the sort of the first operand.
     pub fn float(&mut self, primitive: Primitive, args: &[Scalar]) -> Scalar {
-        self.apply(Op::Float(primitive), args, Sort::Float)
+        use Primitive::{Abs, Clamp, Copysign, Max, Min, Neg};
+        match primitive {
+            Abs | Clamp | Copysign | Max | Min | Neg => self.apply(Op::Float(primitive), args, args[0].sort),
+            _ => self.rounded(Op::Float(primitive), args, args[0].sort),
+        }
+    }
+
+    fn rounded(&mut self, op: Op, args: &[Scalar], sort: Sort) -> Scalar {
+        let step: TermId = self.application(op, args, None);
+        self.holes.extend(sort.class().map(|class| (Hole::Rounding(step), class)));
+        self.bind(self.depth(), Type::Value, sort, step).name()
     }
 
     pub fn int(&mut self, op: IntOp, left: Scalar, right: Scalar) -> Scalar {
@@ -281,7 +306,9 @@ impl Emitter {
     }
 
     pub fn cast(&mut self, value: Scalar, sort: Sort) -> Scalar {
-        let Sort::Int(class) = sort else { return self.apply(Op::Cast(Kind::Float), &[value], sort) };
+        let Sort::Int(class) = sort else {
+            return self.rounded(if value.sort.is_float() { Op::Copy } else { Op::Cast(Kind::Float) }, &[value], sort);
+        };
         if let (Some(known @ 0..=0xffff), Sort::INDEX) = (value.known(), sort) {
             return Scalar::index(known as usize);
         }
@@ -351,7 +378,7 @@ impl Emitter {
         self.bitwise.iter().any(|sort| self.int_type(*sort).is_none())
     }
 
-    /// Ends the outermost block and settles the types of integers. One that nothing constrains is a `default`.
+    /// Ends the outermost block and settles the types of numbers. An integer that nothing constrains is a `default`.
     pub fn finish(mut self, inputs: Vec<Var>, result: Scalar, default: IntType) -> (Terms, TermId) {
         let body: TermId = self.end(Some(result));
         for (hole, class) in std::mem::take(&mut self.holes) {
@@ -360,6 +387,12 @@ impl Emitter {
                 Hole::Variable(var, holder) => self.terms.vars[var].ty = holder(Kind::Int(ty)),
                 Hole::Literal(term, value) => self.terms[term] = Term::Literal(Literal::Int(ty.wrap(value), ty)),
                 Hole::Cast(term) => self.terms[term] = Term::Var(self.terms.builtin(Op::Cast(Kind::Int(ty)))),
+                Hole::Rounding(term) if Class(self.root(class)) == Class::SINGLE => {
+                    let exact: TermId = self.terms.add(self.terms[term].clone());
+                    let narrow: Var = self.terms.builtin(Op::Float(Primitive::Narrow));
+                    self.terms[term] = Term::Apply(self.terms.add(Term::Var(narrow)), vec![exact]);
+                }
+                Hole::Rounding(_) => {}
             }
         }
         let kernel: TermId = self.terms.add(Term::Lambda(inputs, body));

@@ -2,27 +2,59 @@
 
 use adjoin_ir::{IntType, Var};
 
-/// Integers that are known to share a type. The first classes stand for the types of [`IntType::ALL`].
+/// Numbers that are known to share a type. The first classes stand for those of [`IntType::ALL`], `f64` and `f32`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Class(pub(super) usize);
 
-/// A [`Kind`] in which the type of an integer may still be open.
+impl Class {
+    pub(super) const DOUBLE: Self = Self(IntType::ALL.len());
+    pub(super) const SINGLE: Self = Self(IntType::ALL.len() + 1);
+    /// How many classes stand for a type.
+    pub(super) const FIXED: usize = IntType::ALL.len() + 2;
+}
+
+/// A [`Kind`] in which the type of a number may still be open.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sort {
     Bool,
-    Float,
+    Float(Class),
     Int(Class),
 }
 
 impl Sort {
     pub const INDEX: Self = Self::int(IntType::Usize);
+    pub const DOUBLE: Self = Self::Float(Class::DOUBLE);
+    pub const SINGLE: Self = Self::Float(Class::SINGLE);
 
     pub const fn int(ty: IntType) -> Self {
         Self::Int(Class(ty as usize))
     }
 
+    /// The scalar type that Rust calls `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "f64" => Some(Self::DOUBLE),
+            "f32" => Some(Self::SINGLE),
+            "bool" => Some(Self::Bool),
+            _ => IntType::from_name(name).map(Self::int),
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float(_))
+    }
+
+    pub(super) fn class(self) -> Option<Class> {
+        if let Self::Float(class) | Self::Int(class) = self { Some(class) } else { None }
+    }
+
     pub fn zero(self) -> Scalar {
-        Scalar { operand: if self == Self::Float { Operand::Float(0.0) } else { Operand::Whole(0) }, sort: self }
+        if self.is_float() { self.float(0.0) } else { Scalar { operand: Operand::Whole(0), sort: self } }
+    }
+
+    /// The float of this sort that is nearest to `value`.
+    pub fn float(self, value: f64) -> Scalar {
+        Scalar { operand: Operand::Float(value), sort: self }
     }
 }
 
@@ -42,10 +74,6 @@ pub struct Scalar {
 }
 
 impl Scalar {
-    pub fn float(value: f64) -> Self {
-        Self { operand: Operand::Float(value), sort: Sort::Float }
-    }
-
     pub fn bool(value: bool) -> Self {
         Self { operand: Operand::Whole(value.into()), sort: Sort::Bool }
     }

@@ -22,8 +22,12 @@ pub fn mathematical_constant(name: &str) -> Option<f64> {
         FRAC_1_SQRT_2 FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8 EULER_GAMMA GOLDEN_RATIO)
 }
 
-fn float_constant(name: &str) -> Option<Scalar> {
-    look_up!(name, f64: INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE).map(Scalar::float)
+fn float_constant(sort: Sort, name: &str) -> Option<Scalar> {
+    let value: Option<f64> = match sort {
+        Sort::SINGLE => look_up!(name, f32: INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE).map(f64::from),
+        _ => look_up!(name, f64: INFINITY NEG_INFINITY NAN EPSILON MIN MAX MIN_POSITIVE),
+    };
+    value.map(|value| sort.float(value))
 }
 
 fn integer_constant(ty: IntType, name: &str) -> Option<Scalar> {
@@ -39,8 +43,8 @@ fn integer_constant(ty: IntType, name: &str) -> Option<Scalar> {
 pub fn standard_constant(path: &[String]) -> Option<Scalar> {
     let names: Vec<&str> = path.iter().skip(is_standard(path).into()).map(String::as_str).collect();
     match names[..] {
-        ["f64", "consts", name] => mathematical_constant(name).map(Scalar::float),
-        ["f64", name] => float_constant(name),
+        [ty @ ("f64" | "f32"), "consts", name] => Some(Sort::named(ty)?.float(mathematical_constant(name)?)),
+        [ty @ ("f64" | "f32"), name] => float_constant(Sort::named(ty)?, name),
         [ty, name] => integer_constant(IntType::from_name(ty)?, name),
         _ => None,
     }
@@ -49,6 +53,9 @@ pub fn standard_constant(path: &[String]) -> Option<Scalar> {
 impl Lowerer<'_> {
     /// An associated constant of a number's type.
     pub fn scalar_constant(&self, sort: Sort, name: &str) -> Option<Scalar> {
-        if sort == Sort::Float { float_constant(name) } else { integer_constant(self.emit.int_type(sort)?, name) }
+        match sort {
+            Sort::Float(_) => float_constant(self.emit.float_type(sort)?, name),
+            _ => integer_constant(self.emit.int_type(sort)?, name),
+        }
     }
 }

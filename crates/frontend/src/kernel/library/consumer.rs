@@ -1,6 +1,6 @@
 //! The methods that run an iterator and are not in the prelude.
 
-use super::super::emit::{Holder, Scalar, Sort};
+use super::super::emit::{Holder, Scalar};
 use super::super::method::{Member, Request};
 use super::super::operator::Arithmetic;
 use super::super::shape::Shape;
@@ -53,7 +53,7 @@ impl<'a> Lowerer<'a> {
         self.each(items, &mut |this, item| {
             let item: Scalar = this.as_scalar(&item)?;
             let initial: Scalar =
-                if item.sort == Sort::Float { Scalar::float(identity) } else { item.like(identity as i128) };
+                if item.sort.is_float() { item.sort.float(identity) } else { item.like(identity as i128) };
             let cell = Value::Cell(*total.get_or_insert_with(|| this.emit.cell(depth, initial)));
             this.arithmetic(operator, cell.clone(), item.into()).and_then(|next| this.assign(&cell, next))
         })?;

@@ -61,11 +61,14 @@ impl Lowerer<'_> {
                 if let Some(primitive) = Primitive::from_name(name).filter(|found| found.is_special()) =>
             {
                 let x: Scalar = self.as_scalar(x)?;
+                self.emit.unify(x.sort, Sort::DOUBLE)?;
                 Ok(self.emit.float(primitive, &[x]).into())
             }
             (["libm", name], [x, rest @ ..]) => {
-                let method: &str = RENAMED.iter().find(|(own, _)| own == name).map_or(name, |(_, method)| method);
-                self.ascribe(x, &Shape::FLOAT)?;
+                let (name, sort): (&str, Sort) =
+                    name.strip_suffix('f').map_or((name, Sort::DOUBLE), |name| (name, Sort::SINGLE));
+                let method: &str = RENAMED.iter().find(|(own, _)| *own == name).map_or(name, |(_, method)| method);
+                self.ascribe(x, &Shape::Scalar(sort))?;
                 self.number_method(Request::of_trait(method), x.clone(), rest.to_vec())
             }
             (["intrinsic", name], [value]) if self.frame.context.module.file == PRELUDE.file => {
@@ -116,8 +119,8 @@ impl Lowerer<'_> {
                 self.default_of(owner)
             }
             // That of `NumCast` gives an `Option`.
-            ("from", Shape::Scalar(Sort::Float), [value]) if is_fallible && request.via == Via::Trait => {
-                self.as_scalar(value).map(|value| self.convert(value, Sort::Float)).map(|float| self.some(float.into()))
+            ("from", &Shape::Scalar(sort @ Sort::Float(_)), [value]) if is_fallible && request.via == Via::Trait => {
+                self.as_scalar(value).map(|value| self.convert(value, sort)).map(|float| self.some(float.into()))
             }
             ("from", _, [value]) => self.built_in_from(owner, value.clone()),
             ("try_from", _, [value]) => self.try_from(owner, value.clone()),
@@ -135,8 +138,8 @@ impl Lowerer<'_> {
             {
                 Ok(value.clone().borrowed(*access))
             }
-            (name, Shape::Scalar(Sort::Float), []) if let Some(value) = mathematical_constant(name) => {
-                Ok(Scalar::float(value).into())
+            (name, Shape::Scalar(sort @ Sort::Float(_)), []) if let Some(value) = mathematical_constant(name) => {
+                Ok(sort.float(value).into())
             }
             (name, Shape::Scalar(_), _) if let Some(member) = self.provided("Numeric", name) => {
                 self.suggest(owner, &member.context.self_shape);
@@ -166,7 +169,7 @@ impl Lowerer<'_> {
                 Value::Sequence(copy)
             }
             scalar @ (Value::Scalar(_) | Value::Cell(_) | Value::Element(..)) => match self.as_scalar(&scalar)? {
-                float if float.sort == Sort::Float => self.emit.apply(Op::Stop, &[float], Sort::Float).into(),
+                float if float.sort.is_float() => self.emit.apply(Op::Stop, &[float], float.sort).into(),
                 other => other.into(),
             },
             _ => return unsupported("`stop_gradient` on this type"),

@@ -18,7 +18,7 @@ const INTEGER_METHODS: &str = "abs cast_unsigned clamp div_ceil is_multiple_of m
 fn provider(sort: Sort) -> &'static str {
     match sort {
         Sort::Bool => "Boolean",
-        Sort::Float => "Float",
+        Sort::Float(_) => "Float",
         Sort::Int(_) => "Integer",
     }
 }
@@ -26,7 +26,9 @@ fn provider(sort: Sort) -> &'static str {
 fn is_built_in(sort: Sort, name: &str) -> bool {
     match sort {
         Sort::Bool => false,
-        Sort::Float => is_among(FLOAT_METHODS, name) || Primitive::from_name(name).is_some_and(Primitive::is_standard),
+        Sort::Float(_) => {
+            is_among(FLOAT_METHODS, name) || Primitive::from_name(name).is_some_and(Primitive::is_standard)
+        }
         Sort::Int(_) => is_among(INTEGER_METHODS, name),
     }
 }
@@ -48,7 +50,7 @@ impl Lowerer<'_> {
             _ if is_built_in(number.sort, name) => {
                 let others = args.iter().map(|arg| self.as_scalar(arg));
                 let operands: Vec<Scalar> = [Ok(number)].into_iter().chain(others).collect::<Lowered<_>>()?;
-                if number.sort == Sort::Float {
+                if number.sort.is_float() {
                     self.float_method(name, &operands)
                 } else {
                     self.integer_method(name, &operands).map(Value::from)
@@ -62,7 +64,14 @@ impl Lowerer<'_> {
     }
 
     fn float_method(&mut self, name: &str, operands: &[Scalar]) -> Lowered<Value> {
-        let (x, infinity): (Scalar, Scalar) = (operands[0], Scalar::float(f64::INFINITY));
+        let (x, infinity): (Scalar, Scalar) = (operands[0], operands[0].sort.float(f64::INFINITY));
+        for operand in &operands[1..] {
+            self.emit.unify(operand.sort, if name == "powi" { Sort::int(IntType::I32) } else { x.sort })?;
+        }
+        // The neighbours of an `f32` are not those of the `f64` that holds it.
+        if name.starts_with("next_") {
+            self.emit.unify(x.sort, Sort::DOUBLE)?;
+        }
         Ok(Value::Scalar(match (name, operands) {
             ("sin_cos", [_]) => {
                 return Ok(Value::tuple(
@@ -70,8 +79,7 @@ impl Lowerer<'_> {
                 ));
             }
             ("powi", &[_, exponent]) => {
-                self.emit.unify(exponent.sort, Sort::int(IntType::I32))?;
-                let exponent: Scalar = self.emit.cast(exponent, Sort::Float);
+                let exponent: Scalar = self.emit.cast(exponent, Sort::DOUBLE);
                 self.emit.float(Primitive::Powi, &[x, exponent])
             }
             ("clamp", &[_, low, high]) => {

@@ -97,15 +97,9 @@ fn items_of_file(span: Span) -> Option<Items> {
     thread_local! {
         static LAST: RefCell<Option<(String, Arc<Index>)>> = const { RefCell::new(None) };
     }
-    let path: PathBuf = span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?;
-    let text: String = std::fs::read_to_string(&path).ok()?;
-    let index: Arc<Index> = LAST.with_borrow_mut(|last| {
-        if last.as_ref().is_none_or(|(indexed, _)| *indexed != text) {
-            let index: Index = Index::of(ROOT.file, Module::default(), &syn::parse_file(&text).ok()?.items);
-            *last = Some((text, Arc::new(index)));
-        }
-        last.as_ref().map(|(_, index)| index.clone())
-    })?;
+    let index: Arc<Index> =
+        crate::file::indexed(span, &LAST, |file| Arc::new(Index::of(ROOT.file, Module::default(), &file.items)))?;
+    let path: PathBuf = span.local_file()?;
     let is_root: bool = path.ends_with("src/lib.rs") || path.ends_with("src/main.rs");
     Some(Items { crate_root: is_root.then_some(ROOT), ..Items::new(index) })
 }

@@ -123,7 +123,9 @@ impl Items {
                 let has_it: bool = choice.variants.iter().any(|variant| variant.ident == path[0]);
                 has_it.then(|| Resolved::Entry(entry, path.to_vec()))
             }
-            Resolved::Outside(source) if is_standard(&source) && source[1..] == ["f64", "consts"] => {
+            Resolved::Outside(source)
+                if is_standard(&source) && ["f64", "f32"].iter().any(|ty| source[1..] == [ty, "consts"]) =>
+            {
                 mathematical_constant(&path[0]).map(|_| Resolved::Outside([&source, path].concat()))
             }
             Resolved::Outside(source) if is_standard(&source) && source[1..] == ["collections"] => {

@@ -8,18 +8,18 @@ trait Boolean {
 
 trait Float {
     fn is_sign_negative(self) -> bool {
-        1.0_f64.copysign(self) < 0.0
+        (1.0 as Self).copysign(self) < 0.0
     }
     fn is_sign_positive(self) -> bool {
         !self.is_sign_negative()
     }
     fn is_normal(self) -> bool {
-        self.is_finite() && self.abs() >= f64::MIN_POSITIVE
+        self.is_finite() && self.abs() >= Self::MIN_POSITIVE
     }
 
     /// Two NaNs of one sign are taken to be equal.
-    fn total_cmp(self, other: &f64) -> Ordering {
-        let class = |x: f64| 1.0_f64.copysign(x) * if x.is_nan() { 2.0 } else { 1.0 };
+    fn total_cmp(self, other: &Self) -> Ordering {
+        let class = |x: Self| (1.0 as Self).copysign(x) * if x.is_nan() { 2.0 } else { 1.0 };
         if self < *other {
             Ordering::Less
         } else if self > *other {
@@ -134,16 +134,16 @@ trait Numeric {
         self == 1 as Self
     }
     fn epsilon() -> Self {
-        f64::EPSILON
+        Self::EPSILON
     }
     fn infinity() -> Self {
-        f64::INFINITY
+        Self::INFINITY
     }
     fn neg_infinity() -> Self {
-        f64::NEG_INFINITY
+        Self::NEG_INFINITY
     }
     fn nan() -> Self {
-        f64::NAN
+        Self::NAN
     }
     fn neg_zero() -> Self {
         -0.0
@@ -155,27 +155,27 @@ trait Numeric {
         Self::MIN
     }
     fn min_positive_value() -> Self {
-        f64::MIN_POSITIVE
+        Self::MIN_POSITIVE
     }
     fn from_f64(value: f64) -> Option<Self> {
-        Some(value)
+        Some(value as Self)
     }
     fn from_i32(value: i32) -> Option<Self> {
-        Some(value as f64)
+        Some(value as Self)
     }
     fn from_u32(value: u32) -> Option<Self> {
-        Some(value as f64)
+        Some(value as Self)
     }
     fn from_usize(value: usize) -> Option<Self> {
-        Some(value as f64)
+        Some(value as Self)
     }
     fn to_f64(self) -> Option<f64> {
         Some(self as f64)
     }
     fn to_usize(self) -> Option<usize> {
-        (self > -1.0 && self < usize::MAX as f64).then_some(self as usize)
+        (self > -1.0 && self < usize::MAX as Self).then_some(self as usize)
     }
     fn exp10(self) -> Self {
-        10.0_f64.powf(self)
+        (10.0 as Self).powf(self)
     }
 }
