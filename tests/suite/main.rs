@@ -10,6 +10,7 @@ mod kernels;
 mod language;
 mod operators;
 mod parameters;
+mod plain_code;
 mod primitives;
 mod programs;
 mod refusals;

@@ -12,6 +12,14 @@ pub fn trace(matrix: &[[f64; 2]; 2]) -> f64 {
     matrix[0][0] + matrix[1][1]
 }
 
+thread_local!(static HIGHEST: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
+
+/// Whether the value is the highest so far, which is then kept. It is not marked.
+#[must_use]
+pub fn is_record(value: f64) -> bool {
+    HIGHEST.replace(value.max(HIGHEST.get())) < value
+}
+
 /// A function of another crate, with a rule. The slope names something that callers cannot see.
 #[autodiff::primitive(partials(x = doubled(result)))]
 #[must_use]

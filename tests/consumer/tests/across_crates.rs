@@ -55,3 +55,9 @@ fn primitives() {
     assert_eq!(autodiff::hessian!(growth)(0.0).as_slice(), [4.0]);
     assert_eq!(grad!(|x: &[f64]| growth(reversed(x)[0]))(&[1.0, 0.0]), [0.0, 2.0]);
 }
+
+#[test]
+#[should_panic = "adjoin: `is_record` is not differentiable"]
+fn an_unmarked_function_that_keeps_its_argument() {
+    grad!(|x: f64| if adjoin_consumer::is_record(x) { x } else { 0.0 })(1.0);
+}

@@ -1,12 +1,22 @@
 //! The standard traits of a twin. A derive cannot see the others, so each `impl` holds if the plain type has the trait.
 
 use super::{Derived, Member, variants};
+use crate::item::implementation::ask_for_twin;
 use crate::spelling::{Runtime, hidden, mode_parameter};
-use proc_macro2::{Ident, TokenStream};
+use adjoin_frontend::opaque::{OwnClone, Surroundings};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
+/// The twin of a `Clone` that needs no attribute, since it stands beside its type.
+fn implied_clone(own_clone: &OwnClone) -> Option<TokenStream> {
+    let OwnClone::Unmarked(text) = own_clone else { return None };
+    let block: syn::ItemImpl = syn::parse_str(text).ok()?;
+    let surroundings: Surroundings = Surroundings::around(&block, Span::call_site());
+    Some(ask_for_twin(&block, false, &surroundings).map_or_else(syn::Error::into_compile_error, |(twin, _)| twin))
+}
+
 impl Derived {
-    pub(super) fn forwarded_traits(&self) -> TokenStream {
+    pub(super) fn forwarded_traits(&self, own_clone: Option<&OwnClone>) -> TokenStream {
         let (parameters, _, clause) = self.twin.generics.split_for_impl();
         let (twin, name, mode) = (self.twin_type(), &self.twin.ident, mode_parameter());
         let own = clause.iter().flat_map(|clause| &clause.predicates);
@@ -24,10 +34,12 @@ impl Derived {
         let twin_fields =
             variants(&self.twin).into_iter().flat_map(|variant| variant.members).map(|member| &member.field.ty);
         let probe = |field: TokenStream| quote!(#Runtime::bridge::probe::<#mode, _, _>(#field));
-        let cloned: TokenStream = self.rebuild(quote!(self), name, name, |Member { binding, .. }| {
-            let probe: TokenStream = probe(quote!(#binding));
-            quote!(#probe.field_clone(#binding))
-        });
+        let (cloned, clone_twin): (TokenStream, Option<TokenStream>) =
+            (self.cloned(own_clone), own_clone.and_then(implied_clone));
+        // The bounds of the user's `impl` are not known here.
+        let if_own: Option<TokenStream> = own_clone
+            .filter(|own| **own != OwnClone::Elsewhere)
+            .map(|_| quote!(for<'any> Self: #Runtime::bridge::OwnClone,));
         let default: Option<TokenStream> = self.mark.is_projected.then(|| {
             let (plain, if_default) = (self.plain_type(), if_plain_is(quote!(::core::default::Default)));
             let value: TokenStream = quote!(<#plain as ::core::default::Default>::default());
@@ -40,12 +52,32 @@ impl Derived {
         let (debug, if_debug) = (self.debug(), if_plain_is(quote!(::core::fmt::Debug)));
         let inspected: Option<TokenStream> = (!self.needs_bounds()).then(|| self.inspected_traits());
         quote! {
-            impl #parameters ::core::clone::Clone for #twin #if_clone { #[inline] fn clone(&self) -> Self { #cloned } }
-            impl #parameters ::core::marker::Copy for #twin #if_copy #(for<'any> #twin_fields: ::core::marker::Copy,)* {}
+            impl #parameters ::core::clone::Clone for #twin #if_clone #if_own { #[inline] fn clone(&self) -> Self { #cloned } }
+            impl #parameters ::core::marker::Copy for #twin #if_copy #if_own #(for<'any> #twin_fields: ::core::marker::Copy,)* {}
             impl #parameters ::core::fmt::Debug for #twin #if_debug { #debug }
+            #clone_twin
             #default
             #inspected
         }
+    }
+
+    /// The twin of the type's own `clone` if there is one, and else a clone of each field.
+    fn cloned(&self, own_clone: Option<&OwnClone>) -> TokenStream {
+        let (name, mode): (&Ident, Ident) = (&self.twin.ident, mode_parameter());
+        let refusal: String = format!(
+            "adjoin: the `Clone` of `{}` is not differentiable: add `#[adjoin::differentiable]` to its `impl`",
+            self.plain.ident
+        );
+        let otherwise: TokenStream = match own_clone {
+            Some(_) => quote!(::core::panic!(#refusal)),
+            None => self.rebuild(
+                quote!(self),
+                name,
+                name,
+                |Member { binding, .. }| quote!(#Runtime::bridge::probe::<#mode, _, _>(#binding).field_clone(#binding)),
+            ),
+        };
+        quote!(#Runtime::bridge::probe::<#mode, _, _>(self).clone_or(self, || #otherwise))
     }
 
     /// Prints the twin's own fields, since not every twin has a plain copy.

@@ -14,7 +14,7 @@ use adjoin_frontend::opaque::file::{self, Place};
 use adjoin_frontend::opaque::syntax::{mentions, mentions_any};
 use adjoin_frontend::opaque::types::{flow_of, table_leaves};
 use adjoin_frontend::opaque::vocabulary::{TEXT_TYPES, is_in};
-use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings, UnmarkedMethod};
+use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -105,7 +105,7 @@ fn place_of(definition: &DeriveInput) -> Place {
 /// Expands the derive.
 pub(crate) fn explicit(definition: DeriveInput) -> syn::Result<TokenStream> {
     let place: Place = place_of(&definition);
-    Ok(Derived::new(definition, &place.surroundings, true)?.print(&place.unmarked_methods))
+    Ok(Derived::new(definition, &place.surroundings, true)?.print(&place))
 }
 
 /// Declares what a type without a derive needs. Its surroundings are those in its file, unless they are given.
@@ -117,7 +117,7 @@ pub(crate) fn implied(implied: Implied, surroundings: Option<&Surroundings>) -> 
         Implied::Twin(definition) => {
             let given = |surroundings: &Surroundings| Place { surroundings: surroundings.clone(), ..Place::default() };
             let place: Place = surroundings.map_or_else(|| place_of(&definition), given);
-            Ok(Derived::new(definition, &place.surroundings, false)?.print(&place.unmarked_methods))
+            Ok(Derived::new(definition, &place.surroundings, false)?.print(&place))
         }
     }
 }
@@ -258,11 +258,15 @@ impl Derived {
         Some(definitions.into_iter().map(implement).collect())
     }
 
-    fn print(&self, unmarked: &[UnmarkedMethod]) -> TokenStream {
-        let refusals: TokenStream = self.refusals(unmarked);
+    fn print(&self, place: &Place) -> TokenStream {
+        let refusals: TokenStream = self.refusals(&place.unmarked_methods);
         let mark: TokenStream = leave_mark(&self.plain.vis, &self.plain.ident, &Mark::Type(self.mark.clone()));
-        let (twin, forwarded, flags, floatless) =
-            (&self.twin, self.forwarded_traits(), self.varied_flags(), self.floatless());
+        let (twin, forwarded, flags, floatless) = (
+            &self.twin,
+            self.forwarded_traits(place.own_clones.get(&self.plain.ident.to_string())),
+            self.varied_flags(),
+            self.floatless(),
+        );
         let conversions: Option<TokenStream> = (!self.needs_bounds()).then(|| self.conversions());
         let gradient: Option<TokenStream> = (self.is_explicit && !self.needs_bounds()).then(|| self.gradient());
         let projection: Option<TokenStream> = self.mark.is_projected.then(|| {

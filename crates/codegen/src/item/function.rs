@@ -13,7 +13,7 @@ use adjoin_frontend::opaque::questions::Questions;
 use adjoin_frontend::opaque::syntax::mentions;
 use adjoin_frontend::opaque::types::flow_of;
 use adjoin_frontend::opaque::types::{is_numeric, is_varied, parameters, resists_conversion, table_leaves};
-use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Outcome, Surroundings, has_attribute};
+use adjoin_frontend::opaque::{Mark, MarkedFunction, Names, Surroundings, has_attribute};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit::Visit;
@@ -48,7 +48,7 @@ pub(super) fn expand(function: ItemFn, number: u64, surroundings: &Surroundings)
     let (signature, body): (Signature, Block) = twin::desugared(&names, &function.sig, &function.block);
     let mut mark: MarkedFunction = mark_of(&function, number, &names);
     let may_be_refused =
-        |name: &Ident| matches!(names.mark(&name.clone().into()), Some(Mark::PlainFunction(Outcome::Float)));
+        |name: &Ident| matches!(names.mark(&name.clone().into()), Some(Mark::PlainFunction { gives_float: true }));
     if mentions(&body, may_be_refused) {
         mark.unmarked_callee = plan_function(&names, &signature, &[], &body).ok().and_then(|plan| plan.unmarked_callee);
     }

@@ -3,7 +3,7 @@
 use super::fast_path::FastPath;
 use super::{object, plain};
 use crate::ask::{Job, ask};
-use crate::spelling::{Unlinted, mode_parameter};
+use crate::spelling::{Runtime, Unlinted, mode_parameter};
 use crate::twin::{self, Types};
 use adjoin_frontend::kernel::Source;
 use adjoin_frontend::opaque::desugar::{BoundNames, Desugar, substitute};
@@ -36,11 +36,29 @@ fn desugared(block: &ItemImpl, mut names: Names) -> (ItemImpl, Names) {
 }
 
 /// The `impl` and the questions that lead to its twin.
-pub(super) fn expand(block: ItemImpl, is_explicit: bool, surroundings: &Surroundings) -> syn::Result<TokenStream> {
-    if block.trait_.as_ref().is_some_and(|(_, path, _)| is_in(words::FORWARDED_TRAITS, last_name(path))) {
+pub(super) fn expand(mut block: ItemImpl, is_explicit: bool, surroundings: &Surroundings) -> syn::Result<TokenStream> {
+    if !is_clone(&block)
+        && block.trait_.as_ref().is_some_and(|(_, path, _)| is_in(words::FORWARDED_TRAITS, last_name(path)))
+    {
         return Ok(block.into_token_stream());
     }
-    let (mut asked, names): (ItemImpl, Names) = desugared(&block, surroundings.names());
+    let (twin, entry): (TokenStream, Option<TokenStream>) = ask_for_twin(&block, is_explicit, surroundings)?;
+    block.items.extend(entry.map(ImplItem::Verbatim));
+    let block: TokenStream = plain(block.into());
+    Ok(quote!(#block #twin))
+}
+
+fn is_clone(block: &ItemImpl) -> bool {
+    block.trait_.as_ref().is_some_and(|(_, path, _)| last_name(path) == "Clone")
+}
+
+/// The questions that lead to the twin of an `impl`, and the hidden method that the `impl` itself needs, if any.
+pub(crate) fn ask_for_twin(
+    block: &ItemImpl,
+    is_explicit: bool,
+    surroundings: &Surroundings,
+) -> syn::Result<(TokenStream, Option<TokenStream>)> {
+    let (mut asked, names): (ItemImpl, Names) = desugared(block, surroundings.names());
     for member in &mut asked.items {
         if let ImplItem::Fn(method) = member {
             twin::check_signature(&method.sig, false)?;
@@ -57,10 +75,16 @@ pub(super) fn expand(block: ItemImpl, is_explicit: bool, surroundings: &Surround
         }
     }
     let twin: TokenStream = ask(questions, surroundings, &Job::Impl(is_explicit, block.clone()));
-    let mut block: ItemImpl = block;
-    block.items.extend(object::entry_of_impl(&asked, &names).map(ImplItem::Verbatim));
-    let block: TokenStream = plain(block.into());
-    Ok(quote!(#block #Unlinted const _: () = #twin;))
+    Ok((quote!(#Unlinted const _: () = #twin;), object::entry_of_impl(&asked, &names)))
+}
+
+/// A twin has its `Clone` from the derive, which calls this trait instead.
+fn as_own_clone(block: &mut ItemImpl) {
+    block.trait_.iter_mut().for_each(|(_, path, _)| *path = parse_quote!(#Runtime::bridge::OwnClone));
+    block.items.retain_mut(|member| {
+        let ImplItem::Fn(syn::ImplItemFn { sig, .. }) = member else { return false };
+        std::mem::replace(&mut sig.ident, parse_quote!(own_clone)) == "clone"
+    });
 }
 
 /// Whether the trait's methods take floats, although it is neither marked nor generic over them.
@@ -102,6 +126,12 @@ pub(crate) fn print(
         |name| *name == mode_parameter(),
     ) {
         return Ok(TokenStream::new());
+    }
+    if is_clone(&block) {
+        if names.derived_self().is_none() {
+            return Ok(TokenStream::new());
+        }
+        as_own_clone(&mut block);
     }
     types.visit_generics_mut(&mut block.generics);
     twin::add_mode(&mut block.generics);

@@ -5,6 +5,7 @@ use crate::spelling::{hidden, runtime_at};
 use adjoin_frontend::opaque::activity::{Crossing, Guard, Reuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::Expr;
 use syn::visit_mut::VisitMut;
 
 impl Printer<'_> {
@@ -106,4 +107,16 @@ pub(super) fn guarded(
 ) -> TokenStream {
     let runtime: TokenStream = runtime_at(span);
     quote_spanned!(span=> #runtime::bridge::returned(#runtime::bridge::Watch::start(), #call, #may_write, #only_decides, #refusal))
+}
+
+/// A cast of a pointer, by `as` or by a method, which checks the types on its two sides.
+pub(super) fn checked_cast(cast: &mut Expr, span: Span) -> TokenStream {
+    let (runtime, name): (TokenStream, Ident) = (runtime_at(span), hidden("pointer"));
+    let (Expr::Cast(syn::ExprCast { expr: operand, .. })
+    | Expr::MethodCall(syn::ExprMethodCall { receiver: operand, .. })) = cast
+    else {
+        unreachable!("only these are casts of pointers")
+    };
+    let pointer: Expr = std::mem::replace(operand, Expr::Verbatim(name.to_token_stream()));
+    quote_spanned!(span=> (match (#pointer) { #name => #runtime::bridge::recast(::core::any::type_name_of_val(&#name), #cast) }))
 }

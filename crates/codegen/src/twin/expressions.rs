@@ -1,6 +1,6 @@
 //! The twins of expressions. Each is looked up in the plan before it is changed, and its children before it.
 
-use super::crossings::guarded;
+use super::crossings::{checked_cast, guarded};
 use super::paths::derived_struct;
 use super::{Outer, Printer, capture_name};
 use crate::operator;
@@ -229,6 +229,9 @@ impl VisitMut for Printer<'_> {
         let (node, span): (Node, Span) = (self.plan.take_node(expr), anchor(expr));
         if let Some(rewritten) = self.rewrite(expr, &node, span) {
             *expr = Expr::Verbatim(rewritten);
+        }
+        if node.is_pointer_cast {
+            *expr = Expr::Verbatim(checked_cast(expr, span));
         }
         if let Some(plan) = &node.checkpoint {
             *expr = Expr::Verbatim(self.checkpointed(expr, plan));

@@ -1,9 +1,9 @@
 //! What a marked item tells the code that uses it. A mark travels as tokens, in a macro that has the item's name.
 
+use super::Names;
 use super::syntax::{last_name, mentions_any};
 use super::types::{parameters, resists_conversion};
 use super::vocabulary::is_in;
-use super::{Names, Outcome};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
@@ -21,7 +21,10 @@ pub enum Mark {
     /// A type or a trait whose declaration is in sight and has no mark.
     Plain,
     /// A function likewise.
-    PlainFunction(Outcome),
+    PlainFunction {
+        /// Whether its result is a float.
+        gives_float: bool,
+    },
     /// A static that is in sight.
     Static,
     /// A function with a twin.
@@ -135,15 +138,7 @@ impl ToTokens for Mark {
             Mark::Absent => TokenStream::new(),
             Mark::Plain => quote!(struct),
             Mark::Static => quote!(static),
-            Mark::PlainFunction(outcome) => {
-                let (gives_float, reports): (bool, bool) = match outcome {
-                    Outcome::Kept => (true, true),
-                    Outcome::Float => (true, false),
-                    Outcome::Report => (false, true),
-                    Outcome::Unknown => (false, false),
-                };
-                quote!(fn #gives_float #reports)
-            }
+            Mark::PlainFunction { gives_float } => quote!(fn #gives_float),
             Mark::Function(function) => {
                 let MarkedFunction { number, signature, source, gives_opaque, unmarked_callee } = &**function;
                 quote!(#number #gives_opaque #unmarked_callee #source #signature)
@@ -166,12 +161,7 @@ impl Parse for Mark {
         } else if input.parse::<Option<Token![static]>>()?.is_some() {
             Mark::Static
         } else if input.parse::<Option<Token![fn]>>()?.is_some() {
-            Mark::PlainFunction(match (flag()?, flag()?) {
-                (true, true) => Outcome::Kept,
-                (true, _) => Outcome::Float,
-                (_, true) => Outcome::Report,
-                _ => Outcome::Unknown,
-            })
+            Mark::PlainFunction { gives_float: flag()? }
         } else if input.parse::<Option<Token![type]>>()?.is_some() {
             let (generics, is_projected, converts) = (input.parse()?, flag()?, flag()?);
             let field_count: Option<usize> =

@@ -7,6 +7,7 @@
 
 pub mod activity;
 pub mod arrays;
+mod cloning;
 pub mod desugar;
 pub mod file;
 mod flow;
@@ -14,8 +15,8 @@ mod implied;
 mod marks;
 mod names;
 mod operator;
-mod outcome;
 pub mod parallel;
+mod plain;
 pub mod primitive;
 pub mod questions;
 mod surroundings;
@@ -23,10 +24,10 @@ pub mod syntax;
 pub mod types;
 pub mod vocabulary;
 
+pub use cloning::OwnClone;
 pub use flow::Flow;
 pub use implied::{Implied, UnmarkedMethod, implied_by};
 pub use marks::{Mark, MarkedFunction, MarkedTrait, MarkedType, has_attribute, is_constant, is_own_attribute};
 pub use names::{Meaning, Names, TypeMeaning};
 pub use operator::{Operator, Subject};
-pub use outcome::Outcome;
 pub use surroundings::Surroundings;

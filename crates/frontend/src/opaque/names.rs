@@ -307,7 +307,7 @@ impl Names {
     fn function_meaning(&self, path: &Path) -> Meaning<'_> {
         match self.mark(path) {
             Some(Mark::Function(function)) => return Meaning::Marked(function),
-            Some(Mark::PlainFunction(_)) => return Meaning::Unmarked,
+            Some(Mark::PlainFunction { .. }) => return Meaning::Unmarked,
             _ => {}
         }
         let full: Path = self.resolve(path);

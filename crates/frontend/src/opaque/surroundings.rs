@@ -3,12 +3,12 @@
 //! A macro is handed one item, so the rest come from its module if that is marked, and from its source file. They are
 //! kept as text, because tokens do not outlive one expansion. Without them, rustc is asked, and an alias stays opaque.
 
+use super::Names;
 use super::implied::{Implied, attributes, definition, implied_by, is_surely_underived};
 use super::marks::{Mark, MarkedTrait, MarkedType, derives_differentiable, has_attribute, is_inert};
 use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions, mentions_any};
-use super::types::resists_conversion;
+use super::types::{is_float, resists_conversion};
 use super::vocabulary::{self as words, is_in};
-use super::{Names, Outcome};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,7 +93,9 @@ impl Surroundings {
                     inner.note_mark(&declared.ident, Mark::Plain)
                 }
                 (Item::Fn(function), _) if !is_marked && function.attrs.iter().all(is_inert) => {
-                    inner.note_mark(&function.sig.ident, Mark::PlainFunction(Outcome::of(function)))
+                    let gives_float: bool =
+                        matches!(&function.sig.output, syn::ReturnType::Type(_, ty) if is_float(ty));
+                    inner.note_mark(&function.sig.ident, Mark::PlainFunction { gives_float })
                 }
                 (Item::Type(alias), _) => {
                     let (name, generics, ty) = (&alias.ident, &alias.generics, &alias.ty);

@@ -97,6 +97,25 @@ pub fn is_assigning(operator: &BinOp) -> bool {
         || matches!(operator, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
 }
 
+/// Whether the operator gives a truth value.
+pub fn is_comparing(operator: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(operator, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) | And(_) | Or(_))
+}
+
+/// Whether the word is `mut`, or the name of a method that borrows so.
+pub fn is_unique_borrow(word: &Ident) -> bool {
+    word == "mut" || word.to_string().ends_with("_mut")
+}
+
+/// The names between the braces of an expression that is a format string.
+pub fn formatted_names(expr: &Expr) -> Vec<Ident> {
+    let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = expr else { return Vec::new() };
+    let is_word = |name: &&str| name.chars().all(|letter| letter == '_' || letter.is_alphanumeric());
+    let name = |hole: &str| syn::parse_str(hole.split([':', '}']).next().filter(is_word)?).ok();
+    text.value().split('{').skip(1).filter_map(name).collect()
+}
+
 /// What a place is a part of, or the expression itself if it is no place.
 pub fn place_root(expr: &Expr) -> &Expr {
     match bare(expr) {

@@ -103,6 +103,13 @@ pub const REPORTING_MACROS: &[&str] = &[
     "debug_assert_ne", "panic", "unreachable", "todo", "unimplemented",
 ];
 
+/// Methods that store their argument through a shared reference or a pointer.
+#[rustfmt::skip]
+pub const SHARED_STORES: &[&str] = &[
+    "set", "replace", "replace_with", "update", "store", "send", "try_send", "get_or_init", "write", "write_all",
+    "fetch_add", "fetch_max", "fetch_min", "fetch_update", "compare_exchange",
+];
+
 /// Names that a macro or an attribute has already, so that a mark cannot take them.
 #[rustfmt::skip]
 pub const MACRO_NAMES: &[&str] = &[

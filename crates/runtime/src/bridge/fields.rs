@@ -61,6 +61,24 @@ rungs! {
     }
 }
 
+/// The twin of a `Clone` that is written by hand.
+pub trait OwnClone {
+    /// See [`Clone::clone`].
+    fn own_clone(&self) -> Self;
+}
+
+rungs! {
+    "A clone of a twin, by its type's own code if that has a twin."
+    Rung0 [Value: OwnClone] (Value, ())
+    pub fn clone_or(&self, value: &Value, _: impl FnOnce() -> Value) -> Value {
+        value.own_clone()
+    }
+    Rung10 [Value] (Value, ())
+    pub fn clone_or(&self, _: &Value, otherwise: impl FnOnce() -> Value) -> Value {
+        otherwise()
+    }
+}
+
 rungs! {
     "A clone of the field of a twin whose plain type can be cloned."
     Rung0 [Field: Clone] (Field, ())

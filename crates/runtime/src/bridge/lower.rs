@@ -140,6 +140,7 @@ rungs! {
     "Floats for code that may or may not be marked, in the form that it wants. All else is lifted."
     Rung0 [Value: Settled<TwinSide> + Settled<PlainSide>] (Value, ())
     pub fn pass(&self, value: Value) -> Value {
+        Watch::note_text::<Value>();
         value
     }
     Rung1 [Value: Element<Mode, Float>, Float: Width] (Value, Float)

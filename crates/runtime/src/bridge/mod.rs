@@ -13,6 +13,7 @@ mod watch;
 
 pub use crate::active::Printing;
 pub use crate::convert::arena::converted_once;
+pub use fields::OwnClone;
 pub use lift::{Held, Lifted, kept};
 pub use lower::{FromActive, Lent};
 pub use names::{
@@ -20,7 +21,8 @@ pub use names::{
     TwinOf, Using, is_item,
 };
 pub use object::{Request, plain_object};
-pub use watch::{Watch, returned};
+pub(crate) use watch::holds_active;
+pub use watch::{Watch, recast, returned};
 
 use std::marker::PhantomData;
 use std::ops::Deref;

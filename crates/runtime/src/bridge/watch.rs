@@ -86,16 +86,39 @@ fn judge<Output>(may_write: bool, only_decides: bool, refusal: &'static str) {
     if events & DROPPED != 0 {
         assert!(!may_write && events & LENT == 0 && (only_decides || is_decision::<Output>()), "{refusal}");
     } else if events & PRINTED != 0 && !only_decides {
-        assert!(names_in::<Output>().all(|name| name != "f64" && name != "f32"), "{refusal}");
+        let is_plain_float = |name: &str| (name == "f64" || name == "f32") && !holds_active(type_name::<Output>());
+        assert!(!names_in::<Output>().any(is_plain_float), "{refusal}");
     }
 }
 
-/// The last names of the paths in a type. Names decide here, because a bound would disturb inference.
+/// A pointer that was cast from one whose type has this name.
+///
+/// # Panics
+/// If that pointed to differentiated values and this one does not.
+#[track_caller]
+pub fn recast<Pointer>(source: &str, pointer: Pointer) -> Pointer {
+    assert!(
+        !holds_active(source) || holds_active(type_name::<Pointer>()),
+        "adjoin: the bits of a differentiated value carry no derivative: wrap it in `stop_gradient` before the cast"
+    );
+    pointer
+}
+
+/// Whether the type with this name is a twin.
+pub(crate) fn holds_active(name: &str) -> bool {
+    name.contains("__Adjoin")
+        || name.contains(type_name::<crate::Active<(), ()>>().trim_end_matches(['(', ')', ',', ' ', '>']))
+}
+
+/// The paths in a type, of which those of the standard library are cut to their last names.
+///
+/// Names decide here, because a bound would disturb inference.
 fn names_in<Value>() -> impl Iterator<Item = &'static str> {
+    let is_standard = |path: &str| path.starts_with("core::") || path.starts_with("alloc::");
     type_name::<Value>()
         .split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != ':')
-        .filter(|word| word.starts_with(char::is_alphabetic))
-        .filter_map(|path| path.rsplit("::").next())
+        .filter(|word| word.starts_with(|letter: char| !letter.is_numeric()))
+        .filter_map(move |path| if is_standard(path) { path.rsplit("::").next() } else { Some(path) })
 }
 
 /// Whether a type is a truth value, a small enum, or made of indices. An unfamiliar name is a refusal.

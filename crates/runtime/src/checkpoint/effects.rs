@@ -73,6 +73,10 @@ pub struct Log<Value> {
 
 impl<Value> Log<Value> {
     pub(super) fn new(is_kept: bool) -> Self {
+        assert!(
+            !is_kept || !crate::bridge::holds_active(std::any::type_name::<Value>()),
+            "adjoin: a call in a checkpointed loop has effects and gives a differentiated value: mark what it calls"
+        );
         Log { entries: is_kept.then(Rc::default), position: Cell::new(0) }
     }
 }

@@ -1,14 +1,15 @@
 //! Calls of functions, constructors and macros. A call whose arguments are all plain stays as it is.
 
 use super::closures::closure_literal;
+use super::handovers::Called;
 use super::wants::Want;
 use super::{Analysis, Crossing, Guard, Value};
 use crate::opaque::arrays::takes_shape;
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::syntax::{bare, is_capitalized, last_name, mentions, mentions_any, type_segment};
+use crate::opaque::syntax::{bare, formatted_names, is_capitalized, last_name, mentions, mentions_any, type_segment};
 use crate::opaque::types::{Passing, flow_of, is_iterator, is_numeric, parameters, resists_conversion, table_leaves};
 use crate::opaque::vocabulary::{self as words, is_in};
-use crate::opaque::{Flow, Mark, MarkedFunction, Meaning, Operator, Outcome};
+use crate::opaque::{Flow, Mark, MarkedFunction, Meaning, Operator};
 use proc_macro2::Ident;
 use syn::{Expr, ExprCall, ExprPath, ExprStruct, Macro, Path};
 
@@ -43,21 +44,17 @@ impl<'ast> Analysis<'ast> {
         if matches!(meaning, Meaning::Unmarked | Meaning::Constant) {
             let may_be_capture: bool = self.outer_variables.is_some()
                 && named.path.get_ident().is_some()
-                && !matches!(self.names.mark(&named.path), Some(Mark::PlainFunction(_)));
+                && !matches!(self.names.mark(&named.path), Some(Mark::PlainFunction { .. }));
             let advice: &str = if may_be_capture { "; if it is a closure, write it inside the operator" } else { "" };
             let refusal: String = unmarked_refusal(&named.path) + advice;
             self.visit_unmarked(expr, call.args.iter().collect(), refusal);
             let is_varied = |argument: &Expr| self.value(argument).is_varied && !self.flow(argument).is_plain();
-            match self.names.mark(&named.path) {
-                Some(Mark::PlainFunction(Outcome::Float)) if call.args.iter().any(is_varied) => {
-                    self.doomed_calls.push((expr, name))
-                }
-                Some(Mark::PlainFunction(Outcome::Kept)) => {
-                    self.node(expr).guard.iter_mut().for_each(|guard| guard.may_write = true)
-                }
-                Some(Mark::PlainFunction(Outcome::Report)) => self.note_decision(expr),
-                _ => {}
+            let gives_float: bool =
+                matches!(self.names.mark(&named.path), Some(Mark::PlainFunction { gives_float: true }));
+            if gives_float && call.args.iter().any(is_varied) {
+                self.doomed_calls.push((expr, name));
             }
+            self.note_handover(expr, Called::Function(&named.path), call.args.iter());
             // In code that is generic over its numbers, such a function most likely makes one of them.
             return Value { flow: Flow::Plain, is_open: self.names.is_generic_over_numbers(), ..Value::default() };
         }
@@ -372,17 +369,7 @@ impl<'ast> Analysis<'ast> {
 
     /// Notes the variables that a format string names as used by it, and gives whether some is not plain.
     fn visit_format_string(&mut self, argument: &Expr) -> bool {
-        let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = argument else { return false };
-        let text: String = text.value();
-        let names = text.split('{').skip(1).filter_map(|hole| {
-            syn::parse_str(
-                hole.split([':', '}'])
-                    .next()
-                    .filter(|name| name.chars().all(|letter| letter == '_' || letter.is_alphanumeric()))?,
-            )
-            .ok()
-        });
-        let named: Vec<usize> = names.filter_map(|name: Ident| self.look_up(&name)).collect();
+        let named: Vec<usize> = formatted_names(argument).iter().filter_map(|name| self.look_up(name)).collect();
         named.iter().for_each(|&index| self.variables[index].uses.push(super::plan::address(argument)));
         named.iter().any(|&index| !self.variables[index].value.flow.is_plain())
     }

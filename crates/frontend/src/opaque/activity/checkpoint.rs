@@ -3,7 +3,9 @@
 use super::effects::Purity;
 use super::plan::address;
 use super::{Analysis, Checkpoint, Effect};
-use crate::opaque::syntax::{bare, bare_type, bindings, is_assigning, mentions, mentions_any, place_root};
+use crate::opaque::syntax::{
+    bare, bare_type, bindings, is_assigning, is_unique_borrow, mentions, mentions_any, place_root,
+};
 use crate::opaque::types::resists_conversion;
 use crate::opaque::vocabulary::Method;
 use crate::opaque::{Names, Operator};
@@ -263,8 +265,4 @@ pub(super) fn is_entangled(names: &Names, ty: &Type) -> bool {
         || mentions_any(target, &["impl"])
         || resists_conversion(target)
         || mentions(target, may_borrow)
-}
-
-fn is_unique_borrow(word: &Ident) -> bool {
-    word == "mut" || word.to_string().ends_with("_mut")
 }

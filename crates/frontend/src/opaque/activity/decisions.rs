@@ -32,9 +32,20 @@ impl<'ast> Analysis<'ast> {
         }
     }
 
+    /// Finds the remaining decisions, once every flow is known.
+    pub(super) fn settle_decisions(&mut self) {
+        self.note_deciding_variables();
+        // A cast to an integer ends the derivative of a number, but passes its bits on.
+        for call in self.judge_handovers() {
+            self.guard_at(call).into_iter().for_each(|guard| guard.may_write |= !guard.only_decides);
+        }
+        std::mem::take(&mut self.truncated).into_iter().for_each(|operand| self.note_decision(operand));
+        self.note_deciding_variables();
+    }
+
     /// Notes the variables that only decide something, each before those that it is computed from.
-    pub(super) fn note_deciding_variables(&mut self) {
-        for (index, initial) in std::mem::take(&mut self.initials).into_iter().rev() {
+    fn note_deciding_variables(&mut self) {
+        for (index, initial) in self.initials.clone().into_iter().rev() {
             if self.variables[index].uses.iter().all(|used| self.decisions.contains(used)) {
                 self.note_decision(initial);
             }

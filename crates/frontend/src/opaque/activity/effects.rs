@@ -3,35 +3,13 @@
 use super::plan::address;
 use super::{Analysis, Effect};
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::syntax::{bare, is_all_capitals, is_capitalized, last_name, place_root};
+use crate::opaque::plain::{Callee, has_effects, is_print, is_shared_effect, is_write};
+use crate::opaque::syntax::{bare, is_capitalized, is_unique_borrow, last_name, mentions, place_root};
 use crate::opaque::vocabulary::{self as words, Method, is_in};
 use crate::opaque::{MarkedFunction, Meaning, Names};
 use std::collections::HashMap;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, ItemFn, Macro, Path};
-
-/// Macros that only write text to the terminal or a log.
-const PRINTS: &[&str] = &["print", "println", "eprint", "eprintln", "trace", "debug", "info", "warn", "error"];
-
-/// Macros that write text somewhere else, or that have a value too.
-const WRITES: &[&str] = &["write", "writeln", "dbg"];
-
-/// Methods that reach the world through a shared reference.
-const SHARED_EFFECTS: &[&str] = &[
-    "fetch_add",
-    "fetch_sub",
-    "fetch_max",
-    "fetch_min",
-    "fetch_or",
-    "fetch_and",
-    "fetch_update",
-    "load",
-    "store",
-    "send",
-    "recv",
-    "try_recv",
-    "elapsed",
-];
 
 /// Crates whose functions only compute, apart from the modules after them.
 const PURE_CRATES: &[&str] = &["std", "core", "alloc", "libm", "ndarray", "num_traits", "String"];
@@ -78,7 +56,7 @@ struct Search<'search> {
 
 impl Visit<'_> for Search<'_> {
     fn visit_macro(&mut self, called: &Macro) {
-        self.found |= is_in(PRINTS, last_name(&called.path)) || is_in(WRITES, last_name(&called.path));
+        self.found |= is_print(last_name(&called.path)) || is_write(last_name(&called.path));
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
@@ -86,20 +64,11 @@ impl Visit<'_> for Search<'_> {
             Expr::Call(call) if let Expr::Path(callee) = &*call.func => {
                 self.purity.may_have_effects(self.names, &callee.path)
             }
-            Expr::MethodCall(call) => is_shared_effect(call),
+            Expr::MethodCall(call) => is_shared_effect(call) || has_effects(&Callee::of_own_method(call)),
             _ => false,
         };
         visit::visit_expr(self, expr);
     }
-}
-
-/// Whether a method may change a static, an atomic or a channel.
-fn is_shared_effect(call: &ExprMethodCall) -> bool {
-    let is_static: bool =
-        matches!(place_root(&call.receiver), Expr::Path(named) if is_all_capitals(last_name(&named.path)));
-    let changes_static: bool =
-        ["with", "with_borrow_mut", "set", "replace", "lock", "write"].iter().any(|name| call.method == name);
-    is_in(SHARED_EFFECTS, &call.method) || (is_static && changes_static)
 }
 
 impl Analysis<'_> {
@@ -110,13 +79,8 @@ impl Analysis<'_> {
                 let name: &syn::Ident = last_name(&called.path);
                 let is_outside =
                     |text: &Expr| self.roots(text).iter().any(|&root| self.variables[root].source.is_foreign);
-                let is_write: bool =
-                    name == "dbg" || (is_in(WRITES, name) && call.args.first().is_some_and(is_outside));
-                if is_in(PRINTS, name) {
-                    Some(Effect::Print)
-                } else {
-                    is_write.then(|| Effect::Call(format!("{name}!")))
-                }
+                let is_effect: bool = name == "dbg" || (is_write(name) && call.args.first().is_some_and(is_outside));
+                if is_print(name) { Some(Effect::Print) } else { is_effect.then(|| Effect::Call(format!("{name}!"))) }
             }
             Expr::Call(call) if let Expr::Path(callee) = bare(&call.func) => {
                 let is_twin: bool = self.plan.nodes.get(&address(bare(&call.func))).is_some_and(|node| node.is_twin);
@@ -124,24 +88,37 @@ impl Analysis<'_> {
                 (is_plain_call && purity.may_have_effects(self.names, &callee.path))
                     .then(|| Effect::Call(last_name(&callee.path).to_string()))
             }
-            Expr::MethodCall(call) => self.effect_of_method(call),
+            Expr::MethodCall(call) => self.effect_of_method(expr, call),
             _ => None,
         }
     }
 
-    fn effect_of_method(&self, call: &ExprMethodCall) -> Option<Effect> {
+    fn effect_of_method(&self, expr: &Expr, call: &ExprMethodCall) -> Option<Effect> {
         let variable: Option<&super::Variable> =
             self.variable(place_root(&call.receiver)).map(|index| &self.variables[index]);
         let is_foreign: bool = variable.is_some_and(|variable| variable.source.is_foreign);
         let is_plain: bool = is_foreign || self.flow(&call.receiver).is_plain();
         let name: String = call.method.to_string();
-        if is_plain && is_shared_effect(call) {
+        let (callee, is_own): (Callee, bool) =
+            (Callee::of_own_method(call), Method::of(&name, call.args.len()) == Method::Unknown);
+        let has_plain_arguments: bool = call.args.iter().all(|argument| self.flow(argument).is_plain());
+        let runs_plainly: bool = (is_plain && has_plain_arguments) || !callee.may_be_marked();
+        // A call that can change nothing in sight and whose result is dropped is made for its effect.
+        let is_for_effect: bool = is_own
+            && callee.is_unseen()
+            && self.dropped.contains(&address(expr))
+            && variable.is_some_and(|variable| !variable.source.is_writable)
+            && call
+                .args
+                .iter()
+                .all(|argument| self.flow(argument).is_discrete() && !mentions(argument, is_unique_borrow));
+        if (is_plain && is_shared_effect(call)) || is_for_effect || (runs_plainly && has_effects(&callee)) {
             return Some(Effect::Call(name));
         }
         let may_write: bool = variable.is_some_and(|variable| variable.source.is_mutable)
             && !self.flow(&call.receiver).is_discrete()
-            && (Method::of(&name, call.args.len()) == Method::Unknown || name == "next")
-            && call.args.iter().all(|argument| self.flow(argument).is_plain());
+            && (is_own || name == "next")
+            && has_plain_arguments;
         (is_plain && may_write).then_some(if is_foreign { Effect::Call(name) } else { Effect::Write })
     }
 }

@@ -25,7 +25,10 @@ impl<'ast> Analysis<'ast> {
             for statement in &block.stmts {
                 match statement {
                     Stmt::Local(local) => analysis.visit_local(local),
-                    Stmt::Expr(expr, _) => drop(analysis.visit(expr)),
+                    Stmt::Expr(expr, semicolon) => {
+                        analysis.dropped.extend(semicolon.map(|_| address(expr)));
+                        analysis.visit(expr);
+                    }
                     Stmt::Macro(call) => drop(analysis.mentioned_variables(&call.mac)),
                     Stmt::Item(syn::Item::Macro(definition)) => analysis.visit_macro_definition(definition),
                     Stmt::Item(_) => {}
@@ -330,14 +333,14 @@ impl<'ast> Analysis<'ast> {
         let is_plain: bool = operand.flow.is_plain();
         if flow_of(&cast.ty).is_discrete() {
             self.node(&cast.expr).crossing = (!is_plain).then_some(Crossing::Primal);
-            self.note_decision(&cast.expr);
+            self.truncated.push(&cast.expr);
             return Value::default();
         }
-        if !is_plain && matches!(&*cast.ty, syn::Type::Ptr(pointer) if flow_of(&pointer.elem).is_discrete()) {
-            self.refuse(
-                cast,
-                "adjoin: the bits of a differentiated value carry no derivative: wrap it in `stop_gradient`",
-            );
+        if let (false, syn::Type::Ptr(pointer)) = (is_plain, &*cast.ty) {
+            if flow_of(&pointer.elem).is_discrete() {
+                self.refuse_bits(cast);
+            }
+            self.node(expr).is_pointer_cast = true;
         }
         self.node(expr).is_twin = !is_plain;
         if is_float(&cast.ty) {

@@ -1,10 +1,12 @@
 //! Method calls, by the [kind](Method) that their name suggests. rustc finds the method itself.
 
 use super::closures::closure_literal;
+use super::handovers::Called;
 use super::plan::address;
 use super::wants::Want;
 use super::{Analysis, Crossing, Source, Value};
 use crate::opaque::Flow;
+use crate::opaque::plain::Callee;
 use crate::opaque::syntax::{bare, is_place, last_name, mentions, mentions_any, place_root, type_arguments};
 use crate::opaque::types::flow_of;
 use crate::opaque::vocabulary::{Method, is_in, keeps_iterator, makes_iterator};
@@ -69,7 +71,13 @@ impl<'ast> Analysis<'ast> {
             && call.args.iter().all(|argument| closure_literal(argument).is_none());
         let takes_code: bool =
             matches!(kind, Method::Query | Method::Zip | Method::Mapping | Method::Folding | Method::Enumerate);
-        if may_be_own && takes_code && call.method != "len" && call.method != "is_empty" {
+        let may_be_unmarked: bool = (kind == Method::Combining || call.method == "contains")
+            && !call.args.is_empty()
+            && is_place(&call.receiver)
+            && matches!(receiver.flow, Flow::Plain | Flow::Named | Flow::Mixed)
+            && Callee::file_of(call.method.span())
+                .is_some_and(|file| !Callee::of_method(&file, call).unmarked().is_unseen());
+        if may_be_unmarked || (may_be_own && takes_code && call.method != "len" && call.method != "is_empty") {
             Method::Unknown
         } else {
             kind
@@ -82,6 +90,12 @@ impl<'ast> Analysis<'ast> {
         if are_plain && receiver.flow.is_plain() {
             let resists: bool = call.args.iter().any(|argument| self.value(argument).resists);
             return Value { flow: Flow::Plain, resists: receiver.resists || resists, ..Value::default() };
+        }
+        self.note_handover(expr, Called::Method(call), call.args.iter());
+        self.node(expr).is_pointer_cast =
+            call.args.is_empty() && call.method == "cast" && Callee::of_own_method(call).is_unseen();
+        if is_in(&["align_to", "align_to_mut"], &call.method) && matches!(receiver.flow, Flow::Twin | Flow::Table) {
+            self.refuse_bits(call);
         }
         let source: Source = self.source_of(&call.receiver);
         let is_foreign: bool =

@@ -13,6 +13,7 @@ mod decisions;
 mod effects;
 mod expressions;
 mod feeding;
+mod handovers;
 mod methods;
 mod parallel;
 mod plan;
@@ -77,7 +78,7 @@ struct Analysis<'ast> {
     plan: Plan,
     /// Whether a free name may be a variable from around the code, and which of those are active there.
     outer_variables: Option<&'ast HashSet<String>>,
-    variables: Vec<Variable>,
+    variables: Vec<Variable<'ast>>,
     /// The variables in scope under each name, the innermost last.
     scope: HashMap<String, Vec<usize>>,
     declared: Vec<String>,
@@ -93,6 +94,11 @@ struct Analysis<'ast> {
     annotated: Vec<checkpoint::Annotated<'ast>>,
     /// The expressions whose value only decides something.
     decisions: HashSet<usize>,
+    /// The operands of casts to integers.
+    truncated: Vec<&'ast Expr>,
+    handovers: Vec<handovers::Handover<'ast>>,
+    /// The expressions whose value a statement drops.
+    dropped: HashSet<usize>,
     /// Each variable that is bound alone and never changes, with its value.
     initials: Vec<(usize, &'ast Expr)>,
     /// The calls that give a varied value to an unmarked function with a float result.
@@ -187,6 +193,9 @@ impl<'ast> Analysis<'ast> {
                 calls: Vec::new(),
                 annotated: Vec::new(),
                 decisions: HashSet::new(),
+                truncated: Vec::new(),
+                handovers: Vec::new(),
+                dropped: HashSet::new(),
                 initials: Vec::new(),
                 doomed_calls: Vec::new(),
                 active_macros: HashSet::new(),
@@ -206,7 +215,7 @@ impl<'ast> Analysis<'ast> {
             }
             if analysis.promoted.len() == known {
                 analysis.note_captures();
-                analysis.note_deciding_variables();
+                analysis.settle_decisions();
                 let is_doomed = |(call, _): &&(&Expr, &syn::Ident)| !analysis.decisions.contains(&plan::address(*call));
                 analysis.plan.unmarked_callee =
                     analysis.doomed_calls.iter().find(is_doomed).map(|(_, name)| (*name).clone());
@@ -226,6 +235,13 @@ impl<'ast> Analysis<'ast> {
 
     fn flow(&self, expr: &Expr) -> Flow {
         self.value(expr).flow
+    }
+
+    fn refuse_bits(&mut self, syntax: impl quote::ToTokens) {
+        self.refuse(
+            syntax,
+            "adjoin: the bits of a differentiated value carry no derivative: wrap it in `stop_gradient`",
+        );
     }
 
     fn refuse(&mut self, syntax: impl quote::ToTokens, message: &str) {

@@ -97,6 +97,8 @@ pub struct Node {
     pub is_kept: bool,
     /// Whether it is a capture that is read through its converted copy.
     pub is_converted_capture: bool,
+    /// Whether it may cast a pointer to differentiated values, which must not become one to anything else.
+    pub is_pointer_cast: bool,
     /// The conversion of its value.
     pub crossing: Option<Crossing>,
     /// Where the converted value is kept.

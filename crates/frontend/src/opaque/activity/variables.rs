@@ -51,7 +51,7 @@ impl Source {
 }
 
 #[derive(Debug)]
-pub(super) struct Variable {
+pub(super) struct Variable<'ast> {
     /// Identifies it from one pass to the next.
     pub(super) key: usize,
     pub(super) name: Ident,
@@ -64,6 +64,8 @@ pub(super) struct Variable {
     pub(super) uses: Vec<usize>,
     /// The plain variables that have been computed from it while it was plain.
     pub(super) feeds: Vec<usize>,
+    /// The closure that it is bound to.
+    pub(super) closure: Option<&'ast Expr>,
 }
 
 impl<'ast> Analysis<'ast> {
@@ -91,6 +93,7 @@ impl<'ast> Analysis<'ast> {
             is_capture: false,
             uses: Vec::new(),
             feeds: Vec::new(),
+            closure: None,
         });
     }
 
@@ -119,6 +122,7 @@ impl<'ast> Analysis<'ast> {
             is_capture: true,
             uses: Vec::new(),
             feeds: Vec::new(),
+            closure: None,
         });
         Some(self.variables.len() - 1)
     }
@@ -374,6 +378,8 @@ impl<'ast> Analysis<'ast> {
         self.bind(pattern, &value, &source);
         if let (Pat::Ident(_), Some(initial)) = (pattern, initial) {
             self.note_feeding(declared, initial);
+            let closure: Option<&Expr> = super::closures::closure_literal(initial).map(|(holder, _)| holder);
+            self.variables.get_mut(declared).into_iter().for_each(|variable| variable.closure = closure);
         }
     }
 

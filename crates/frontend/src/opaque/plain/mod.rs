@@ -1,0 +1,12 @@
+//! Reads the code that a twin calls as it is, wherever in the package that stands.
+//!
+//! Functions are found by name, and all that fit a call are read, so an answer errs on the side of a refusal.
+
+mod effects;
+mod fate;
+mod package;
+mod trace;
+
+pub use effects::{has_effects, is_print, is_shared_effect, is_write};
+pub use fate::{Carry, Fate};
+pub use package::Callee;

@@ -1,0 +1,269 @@
+//! The functions of the package that is being compiled, and of those that it depends on by path.
+//!
+//! rustc expands a whole crate again when any of these files changes, so what is read here is never stale.
+
+use crate::opaque::has_attribute;
+use crate::opaque::syntax::last_name;
+use crate::opaque::vocabulary::{LIBRARIES, Method, is_in};
+use proc_macro2::{Ident, Span};
+use quote::quote;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use syn::visit::{self, Visit};
+use syn::{Attribute, Block, ItemFn, Signature};
+use toml_edit::{DocumentMut, Item};
+use walkdir::WalkDir;
+
+/// A function or a method. It is kept as text, because tokens do not outlive one expansion.
+pub(super) struct Definition {
+    name: String,
+    /// The names of its directories, file, modules, type and trait.
+    owners: Vec<String>,
+    has_receiver: bool,
+    is_free: bool,
+    /// How many parameters it has, with `self`.
+    arity: usize,
+    text: String,
+    pub(super) file: Rc<Path>,
+    pub(super) is_marked: bool,
+}
+
+impl Definition {
+    pub(super) fn parse(&self) -> Option<ItemFn> {
+        syn::parse_str(&self.text).ok()
+    }
+}
+
+struct Collector {
+    file: Rc<Path>,
+    owners: Vec<String>,
+    is_marked: bool,
+    found: Vec<Rc<Definition>>,
+}
+
+impl Collector {
+    fn within(&mut self, attributes: &[Attribute], owners: &[&Ident], visit: impl FnOnce(&mut Self)) {
+        let (depth, was_marked): (usize, bool) = (self.owners.len(), self.is_marked);
+        self.owners.extend(owners.iter().map(ToString::to_string));
+        self.is_marked |= has_attribute(attributes, &["differentiable", "primitive"]);
+        visit(self);
+        self.owners.truncate(depth);
+        self.is_marked = was_marked;
+    }
+
+    fn add(&mut self, signature: &Signature, body: &Block, is_free: bool) {
+        self.found.push(Rc::new(Definition {
+            name: signature.ident.to_string(),
+            owners: self.owners.clone(),
+            has_receiver: signature.receiver().is_some(),
+            is_free,
+            arity: signature.inputs.len(),
+            text: quote!(#signature #body).to_string(),
+            file: self.file.clone(),
+            is_marked: self.is_marked,
+        }));
+        let items =
+            body.stmts.iter().filter_map(|line| if let syn::Stmt::Item(item) = line { Some(item) } else { None });
+        items.for_each(|item| self.visit_item(item));
+    }
+}
+
+impl Visit<'_> for Collector {
+    fn visit_item_mod(&mut self, module: &syn::ItemMod) {
+        self.within(&module.attrs, &[&module.ident], |collector| visit::visit_item_mod(collector, module));
+    }
+
+    fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
+        let ty: Option<&syn::Path> =
+            if let syn::Type::Path(named) = &*block.self_ty { Some(&named.path) } else { None };
+        let owners: Vec<&Ident> = block.trait_.iter().map(|(_, path, _)| path).chain(ty).map(last_name).collect();
+        self.within(&block.attrs, &owners, |collector| visit::visit_item_impl(collector, block));
+    }
+
+    fn visit_item_trait(&mut self, declared: &syn::ItemTrait) {
+        self.within(&declared.attrs, &[&declared.ident], |collector| visit::visit_item_trait(collector, declared));
+    }
+
+    fn visit_item_fn(&mut self, function: &ItemFn) {
+        self.within(&function.attrs, &[], |collector| collector.add(&function.sig, &function.block, true));
+    }
+
+    fn visit_impl_item_fn(&mut self, method: &syn::ImplItemFn) {
+        self.add(&method.sig, &method.block, false);
+    }
+
+    fn visit_trait_item_fn(&mut self, method: &syn::TraitItemFn) {
+        method.default.iter().for_each(|body| self.add(&method.sig, body, false));
+    }
+}
+
+/// A source file, which is parsed only if a function in it is asked for.
+struct File {
+    path: Rc<Path>,
+    text: String,
+    definitions: OnceCell<Vec<Rc<Definition>>>,
+}
+
+impl File {
+    fn definitions(&self) -> &[Rc<Definition>] {
+        self.definitions.get_or_init(|| {
+            let stem: PathBuf = self.path.with_extension("");
+            let owners: Vec<String> = stem.iter().map(|part| part.to_string_lossy().replace('-', "_")).collect();
+            let mut collector: Collector =
+                Collector { file: self.path.clone(), owners, is_marked: false, found: Vec::new() };
+            syn::parse_file(&self.text).iter().for_each(|file| collector.visit_file(file));
+            collector.found
+        })
+    }
+}
+
+/// The files that have a function of each name.
+#[derive(Default)]
+struct Files(HashMap<String, Vec<Rc<File>>>);
+
+impl Files {
+    fn add(&mut self, path: &Path) {
+        let Ok(text) = std::fs::read_to_string(path) else { return };
+        let file: Rc<File> = Rc::new(File { path: path.into(), text, definitions: OnceCell::new() });
+        for after in file.text.split("fn ").skip(1) {
+            let name: Option<&str> = after.trim_start().split(['(', '<', ' ']).next();
+            let files: &mut Vec<Rc<File>> = self.0.entry(name.unwrap_or_default().to_owned()).or_default();
+            if !files.last().is_some_and(|last| Rc::ptr_eq(last, &file)) {
+                files.push(file.clone());
+            }
+        }
+    }
+
+    fn under(root: &Path) -> Rc<Files> {
+        thread_local! {
+            static READ: RefCell<HashMap<PathBuf, Rc<Files>>> = RefCell::default();
+        }
+        let read = || {
+            let mut files: Files = Files::default();
+            let entries = WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != "target").flatten();
+            entries
+                .filter(|entry| entry.path().extension() == Some("rs".as_ref()))
+                .for_each(|entry| files.add(entry.path()));
+            Rc::new(files)
+        };
+        READ.with_borrow_mut(|known| known.entry(root.to_owned()).or_insert_with(read).clone())
+    }
+}
+
+fn manifest_in(directory: &Path) -> Option<DocumentMut> {
+    std::fs::read_to_string(directory.join("Cargo.toml")).ok()?.parse().ok()
+}
+
+/// The directories of the packages that one depends on by path, apart from adjoin.
+fn path_dependencies(package: &Path) -> Vec<PathBuf> {
+    let Some(manifest) = manifest_in(package) else { return Vec::new() };
+    let workspace: Option<(&Path, Item)> = package
+        .ancestors()
+        .find_map(|root| Some((root, manifest_in(root)?.get("workspace")?.get("dependencies")?.clone())));
+    let directory = |(name, entry): (&str, &Item)| {
+        let (base, entry): (&Path, &Item) = match &workspace {
+            Some((root, shared)) if entry.get("workspace").is_some() => (root, shared.get(name)?),
+            _ => (package, entry),
+        };
+        (!entry.get("package").and_then(Item::as_str).unwrap_or(name).starts_with("adjoin")).then_some(())?;
+        base.join(entry.get("path")?.as_str()?).canonicalize().ok()
+    };
+    let tables =
+        ["dependencies", "dev-dependencies"].into_iter().filter_map(|kind| manifest.get(kind)?.as_table_like());
+    tables.flat_map(|table| table.iter()).filter_map(directory).collect()
+}
+
+/// The directories whose code a file may call, or the file itself if it lies in none.
+fn roots_for(file: &Path) -> Vec<PathBuf> {
+    thread_local! {
+        static PACKAGE: Option<(PathBuf, Vec<PathBuf>)> = std::env::var_os("CARGO_MANIFEST_DIR").and_then(|package| {
+            let package: PathBuf = Path::new(&package).canonicalize().ok()?;
+            let packages = path_dependencies(&package).into_iter().chain([package.clone()]);
+            Some((package, packages.map(|package| package.join("src")).collect()))
+        });
+    }
+    let (package, mut roots): (PathBuf, Vec<PathBuf>) = PACKAGE.with(Clone::clone).unwrap_or_default();
+    if file.is_absolute() && !roots.iter().any(|root| file.starts_with(root)) {
+        roots.push(file.ancestors().find(|around| around.parent() == Some(&package)).unwrap_or(file).to_owned());
+    }
+    roots
+}
+
+/// The functions that a call may run.
+#[derive(Clone, Default)]
+pub struct Callee {
+    pub(super) definitions: Vec<Rc<Definition>>,
+    /// Whether the call is sure to run one of them.
+    pub(super) is_certain: bool,
+}
+
+impl Callee {
+    /// The file that a span is in.
+    pub fn file_of(span: Span) -> Option<PathBuf> {
+        span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?.canonicalize().ok()
+    }
+
+    fn named(file: &Path, name: &Ident, arity: usize) -> Callee {
+        let (name, mut definitions): (String, Vec<Rc<Definition>>) = (name.to_string(), Vec::new());
+        for root in roots_for(file) {
+            for file in Files::under(&root).0.get(&name).into_iter().flatten() {
+                let fitting = file.definitions().iter().filter(|known| known.name == name && known.arity == arity);
+                definitions.extend(fitting.cloned());
+            }
+        }
+        Callee { definitions, is_certain: false }
+    }
+
+    /// What a method call in `file` may run.
+    pub fn of_method(file: &Path, call: &syn::ExprMethodCall) -> Callee {
+        let mut callee: Callee = Callee::named(file, &call.method, call.args.len() + 1);
+        callee.definitions.retain(|known| known.has_receiver);
+        callee
+    }
+
+    /// What a method call in marked code may run, unless it has the name of a standard one.
+    pub fn of_own_method(call: &syn::ExprMethodCall) -> Callee {
+        let is_own: bool = Method::of(&call.method.to_string(), call.args.len()) == Method::Unknown;
+        let file: Option<PathBuf> = is_own.then(|| Callee::file_of(call.method.span())).flatten();
+        file.map(|file| Callee::of_method(&file, call)).unwrap_or_default()
+    }
+
+    /// What a call in `file` of a path, with its import spelled out, may run.
+    pub fn of_path(file: &Path, path: &syn::Path, arity: usize) -> Callee {
+        if path.segments.len() > 1 && is_in(LIBRARIES, &path.segments[0].ident) {
+            return Callee::default();
+        }
+        let mut callee: Callee = Callee::named(file, last_name(path), arity);
+        let owner: Option<String> = path.segments.iter().nth_back(1).map(|owner| owner.ident.to_string());
+        let is_meant = |known: &Rc<Definition>| match owner.as_deref() {
+            None | Some("self") => known.is_free && *known.file == *file,
+            Some("Self") => !known.is_free && *known.file == *file,
+            Some("crate" | "super") => known.is_free,
+            Some(owner) => known.owners.iter().any(|known| known == owner),
+        };
+        callee.is_certain = callee.definitions.iter().any(is_meant);
+        if callee.is_certain {
+            callee.definitions.retain(is_meant);
+        }
+        callee
+    }
+
+    /// Those of the functions that have no twin.
+    #[must_use]
+    pub fn unmarked(mut self) -> Callee {
+        self.definitions.retain(|known| !known.is_marked);
+        self
+    }
+
+    /// Whether one of the functions has a twin.
+    pub fn may_be_marked(&self) -> bool {
+        self.definitions.iter().any(|known| known.is_marked)
+    }
+
+    /// Whether none of the functions could be found.
+    pub fn is_unseen(&self) -> bool {
+        self.definitions.is_empty()
+    }
+}
