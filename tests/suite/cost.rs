@@ -1,6 +1,7 @@
 //! Programs that would take hours if one step cost as much as the whole array.
 
-use adjoin::{Differentiable, differentiable, grad};
+use adjoin::__private::kernel::suspended;
+use adjoin::{Differentiable, differentiable, grad, vjp};
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
@@ -69,6 +70,68 @@ fn a_constant_is_not_copied_for_each_element() {
     assert_eq!(grad!(|x: f64| (0..LENGTH).map(|i| data.column.weighted(i, x)).sum::<f64>())(1.0), total);
     let by_method = grad!(|own: &Column| (0..LENGTH).map(|i| own.against(&data.table, i)).sum::<f64>());
     assert_eq!(by_method(&Column(vec![1.0])).0, [total]);
+}
+
+#[differentiable]
+fn handed_on(own: &Column, table: &[f64], index: usize) -> f64 {
+    own.against(table, index)
+}
+
+#[differentiable]
+fn from_fields(own: &Column, data: &Data, index: usize) -> f64 {
+    (0..1).map(|_| own.against(&data.table, index)).sum::<f64>() + data.column.weighted(index, own.0[0])
+}
+
+struct Station {
+    data: Data,
+}
+
+#[differentiable]
+impl Station {
+    fn reading(&self, own: &Column, index: usize) -> f64 {
+        own.against(&self.data.table, index)
+    }
+}
+
+fn ones() -> Data {
+    Data { table: vec![1.0; LENGTH], column: Column(vec![1.0; LENGTH]) }
+}
+
+#[differentiable]
+fn through_helpers(own: &Column) -> [f64; 1] {
+    let (data, mut total) = (ones(), 0.0);
+    let station = &Station { data: ones() };
+    for index in 0..LENGTH {
+        total += handed_on(own, &data.table, index) + from_fields(own, &data, index) + station.reading(own, index);
+    }
+    drop(data);
+    [total]
+}
+
+#[test]
+fn a_constant_that_is_handed_on_is_not_copied_for_each_call() {
+    let (own, data) = (Column(vec![1.0]), ones());
+    let table = data.table.as_slice();
+    let captured = || vjp!(|own: &Column| (0..LENGTH).map(|i| handed_on(own, table, i)).sum::<f64>())(&own).1(1.0);
+    assert_eq!(suspended(captured).0, [LENGTH as f64]);
+    assert_eq!(suspended(|| vjp!(through_helpers)(&own).1([1.0])).0, [4.0 * LENGTH as f64]);
+}
+
+#[test]
+fn a_constant_that_changes_is_copied_again() {
+    let slope = suspended(|| {
+        vjp!(|own: &Column| {
+            let (mut table, mut total) = (vec![0.0; 100], 0.0);
+            for round in 1..4 {
+                table.fill(round as f64);
+                total += (0..2).map(|index| handed_on(own, &table, index)).sum::<f64>();
+                total += handed_on(own, &table, 0);
+            }
+            total
+        })(&Column(vec![1.0]))
+        .1(1.0)
+    });
+    assert_eq!(slope.0, [18.0]);
 }
 
 static COLUMN: LazyLock<Column> = LazyLock::new(|| Column(vec![1.0; LENGTH]));

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::spelling::{hidden, runtime_at};
-use adjoin_frontend::opaque::activity::{Crossing, Guard, Reuse};
+use adjoin_frontend::opaque::activity::{Crossing, Guard, Loan, Reuse};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
@@ -27,23 +27,56 @@ impl Printer<'_> {
     }
 
     /// A conversion of a place or of a reference to it, which is made once and then kept.
-    pub(super) fn reused(&self, reuse: Reuse, crossing: &Crossing, value: TokenStream, span: Span) -> TokenStream {
+    pub(super) fn reused(&self, reuse: &Reuse, crossing: &Crossing, value: TokenStream, span: Span) -> TokenStream {
         let (runtime, mode, name) = (runtime_at(span), &self.types.mode, hidden("place"));
-        let (reference, converted, stars): (TokenStream, TokenStream, TokenStream) = match crossing {
+        let (reference, converted, star): (TokenStream, TokenStream, TokenStream) = match crossing {
             Crossing::View => {
-                (quote!(&(#value)), quote!(#runtime::bridge::probe::<#mode, _, _>(#name).view(#name)), quote!(**))
+                (quote!(&(#value)), quote!(#runtime::bridge::probe::<#mode, _, _>(#name).view(#name)), quote!(*))
             }
-            Crossing::Pass => (value, self.probed("pass", &name, true, span), quote!(*)),
-            _ => (value, self.probed("lift", &name, true, span), quote!(*)),
+            Crossing::Pass => (value, self.probed("pass", &name, true, span), quote!()),
+            _ => (value, self.probed("lift", &name, true, span), quote!()),
         };
+        let kept: TokenStream = self.kept(reuse, reference, &converted, span);
+        quote_spanned!(span=> (#star #kept))
+    }
+
+    /// What `converted` makes of a reference, which it names `place`.
+    fn kept(&self, reuse: &Reuse, reference: TokenStream, converted: &TokenStream, span: Span) -> TokenStream {
+        let (runtime, name): (TokenStream, Ident) = (runtime_at(span), hidden("place"));
         match reuse {
-            Reuse::Static => {
-                quote_spanned!(span=> (#stars #runtime::bridge::converted_once(#reference, |#name| #converted)))
+            Reuse::Static => quote_spanned!(span=> *#runtime::bridge::converted_once(#reference, |#name| #converted)),
+            Reuse::Loan(root) => {
+                let root: TokenStream = self.extent(root, span);
+                quote_spanned!(span=> #runtime::bridge::converted_within(#root, #reference, |#name| #converted))
             }
-            Reuse::Cell(number) => {
-                let cell: Ident = self.cell_name(number);
-                quote_spanned!(span=> (#stars match (#reference) { #name => #cell.get_or_init(move || #converted) }))
+            Reuse::Cell(number, longer) => {
+                let cell: Ident = self.cell_name(*number);
+                let kept = |longer: &Reuse| self.kept(longer, name.to_token_stream(), converted, span);
+                let converted: TokenStream = longer.as_deref().map_or_else(|| converted.clone(), kept);
+                quote_spanned!(span=> *match (#reference) { #name => #cell.get_or_init(move || #converted) })
             }
+        }
+    }
+
+    fn extent(&self, place: impl ToTokens, span: Span) -> TokenStream {
+        let (runtime, mode): (TokenStream, &TokenStream) = (runtime_at(span), &self.types.mode);
+        quote_spanned!(span=> #runtime::bridge::probe::<#mode, _, _>(&#place).extent(&#place))
+    }
+
+    /// An expression during which these places are frozen.
+    pub(super) fn lending(&self, loans: &[Loan], expr: &Expr, is_loop: bool, span: Span) -> TokenStream {
+        let runtime: TokenStream = runtime_at(span);
+        let frozen = loans.iter().map(|Loan { variable, is_converted_capture, fields }| {
+            let copy: Ident = super::capture_name(variable, self.depth);
+            let root: TokenStream = if *is_converted_capture { quote!((*#copy)) } else { variable.to_token_stream() };
+            let extent: TokenStream = self.extent(quote!(#root #(.#fields)*), span);
+            quote_spanned!(span=> #runtime::bridge::Frozen::new(#extent))
+        });
+        let name: Ident = hidden("frozen");
+        if is_loop {
+            quote!({ let #name = [#(#frozen),*]; #expr })
+        } else {
+            quote_spanned!(span=> #runtime::bridge::thawed([#(#frozen),*], #expr))
         }
     }
 

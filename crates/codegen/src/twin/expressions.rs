@@ -227,6 +227,7 @@ impl VisitMut for Printer<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let (node, span): (Node, Span) = (self.plan.take_node(expr), anchor(expr));
+        let is_loop: bool = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
         if let Some(rewritten) = self.rewrite(expr, &node, span) {
             *expr = Expr::Verbatim(rewritten);
         }
@@ -235,6 +236,9 @@ impl VisitMut for Printer<'_> {
         }
         if let Some(plan) = &node.checkpoint {
             *expr = Expr::Verbatim(self.checkpointed(expr, plan));
+        }
+        if !node.loans.is_empty() {
+            *expr = Expr::Verbatim(self.lending(&node.loans, expr, is_loop, span));
         }
         if let (true, Expr::Reference(reference)) = (node.is_kept, &*expr) {
             let (runtime, value) = (runtime_at(span), &reference.expr);
@@ -248,7 +252,11 @@ impl VisitMut for Printer<'_> {
         }
         if let Some(crossing) = &node.crossing {
             *expr = Expr::Verbatim(
-                match node.reuse.filter(|_| matches!(crossing, Crossing::View | Crossing::Pass | Crossing::Lift)) {
+                match node
+                    .reuse
+                    .as_ref()
+                    .filter(|_| matches!(crossing, Crossing::View | Crossing::Pass | Crossing::Lift))
+                {
                     Some(reuse) => self.reused(reuse, crossing, expr.to_token_stream(), span),
                     None => self.crossed(crossing, expr.to_token_stream(), node.is_variable_part, span),
                 },

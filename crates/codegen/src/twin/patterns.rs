@@ -3,7 +3,7 @@
 use super::Printer;
 use super::paths::derived_struct;
 use crate::spelling::hidden;
-use adjoin_frontend::opaque::activity::Annotation;
+use adjoin_frontend::opaque::activity::{Annotation, Crossing};
 use adjoin_frontend::opaque::syntax::is_float_pattern;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -58,10 +58,13 @@ impl Printer<'_> {
             return;
         }
         if let Pat::Ident(binding) = pattern
-            && self.plan.take_lifted_binding(binding)
+            && let Some(reuse) = self.plan.take_lifted_binding(binding)
         {
             let (mutability, name) = (binding.mutability.filter(|_| binding.by_ref.is_none()), &binding.ident);
-            let lifted: TokenStream = self.probed("lift", name, true, name.span());
+            let lifted: TokenStream = match reuse {
+                Some(reuse) => self.reused(&reuse, &Crossing::Lift, name.to_token_stream(), name.span()),
+                None => self.probed("lift", name, true, name.span()),
+            };
             self.lifts
                 .push(Stmt::Expr(Expr::Verbatim(quote!(let #mutability #name = #lifted)), Some(Default::default())));
         }

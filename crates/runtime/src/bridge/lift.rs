@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 /// A converted copy that stands in for a place.
+#[derive(Clone, Copy)]
 pub struct Held<Value>(pub Value);
 
 impl<Value> Deref for Held<Value> {

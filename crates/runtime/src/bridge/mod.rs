@@ -5,6 +5,7 @@
 //! The bottom rung takes any type. `Extra` is free for a rung to name further types in.
 
 mod fields;
+mod frozen;
 mod lift;
 mod lower;
 mod names;
@@ -14,6 +15,7 @@ mod watch;
 pub use crate::active::Printing;
 pub use crate::convert::arena::converted_once;
 pub use fields::OwnClone;
+pub use frozen::{Extent, Frozen, converted_within, thawed};
 pub use lift::{Held, Lifted, kept};
 pub use lower::{FromActive, Lent};
 pub use names::{

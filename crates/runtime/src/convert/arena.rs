@@ -1,5 +1,6 @@
 //! Storage for the converted copies behind references, which lasts until the outermost derivative returns.
 
+use crate::bridge::Extent;
 use crate::fill::fill;
 use bumpalo::Bump;
 use std::alloc::Layout;
@@ -10,12 +11,16 @@ use std::mem::MaybeUninit;
 
 type Destructor = unsafe fn(*mut (), usize);
 
+/// Conversions that are kept, by the address and size of the place and the type of the code that converts it.
+pub(crate) type Copies = BTreeMap<(usize, usize, TypeId), *const ()>;
+
 #[derive(Default)]
 struct Arena {
     memory: RefCell<Bump>,
     destructors: RefCell<Vec<(*mut (), usize, Destructor)>>,
-    /// The conversions of statics, by the address and size of the place and the type of the code that converts it.
-    statics: RefCell<BTreeMap<(usize, usize, TypeId), *const ()>>,
+    statics: RefCell<Copies>,
+    /// What the loops that are running have lent, the outermost first.
+    frozen: RefCell<Vec<(Extent<'static>, Copies)>>,
 }
 
 thread_local! {
@@ -80,6 +85,7 @@ impl Detached {
             arena.memory.swap(&self.0.memory);
             arena.destructors.swap(&self.0.destructors);
             arena.statics.swap(&self.0.statics);
+            arena.frozen.swap(&self.0.frozen);
         });
     }
 
@@ -159,13 +165,33 @@ pub fn converted_once<'kept, Place: ?Sized, Converted, Convert: FnOnce(&'static 
     place: &'static Place,
     convert: Convert,
 ) -> &'kept Converted {
+    converted_in(None, place, convert)
+}
+
+#[inline]
+pub(crate) fn with_frozen<Output>(action: impl FnOnce(&mut Vec<(Extent<'static>, Copies)>) -> Output) -> Output {
+    ARENA.with(|arena| action(&mut arena.frozen.borrow_mut()))
+}
+
+/// What `convert` makes of a place, which is kept with the frozen extent at this index, or else with the statics.
+pub(crate) fn converted_in<'kept, 'place, Place: ?Sized, Converted, Convert: FnOnce(&'place Place) -> Converted>(
+    holder: Option<usize>,
+    place: &'place Place,
+    convert: Convert,
+) -> &'kept Converted {
+    fn with_copies<Output>(holder: Option<usize>, action: impl FnOnce(&mut Copies) -> Output) -> Output {
+        match holder {
+            Some(index) => with_frozen(|frozen| action(&mut frozen[index].1)),
+            None => ARENA.with(|arena| action(&mut arena.statics.borrow_mut())),
+        }
+    }
     // Two slices can start at one address.
     let key: (usize, usize, TypeId) = (std::ptr::from_ref(place).addr(), size_of_val(place), typeid::of::<Convert>());
-    if let Some(kept) = ARENA.with(|arena| arena.statics.borrow().get(&key).copied()) {
+    if let Some(kept) = with_copies(holder, |copies| copies.get(&key).copied()) {
         // SAFETY: the same closure made this value, and the entry is removed before the memory is reset.
         return unsafe { &*kept.cast() };
     }
     let kept: &Converted = keep(convert(place));
-    ARENA.with(|arena| arena.statics.borrow_mut().insert(key, std::ptr::from_ref(kept).cast()));
+    with_copies(holder, |copies| copies.insert(key, std::ptr::from_ref(kept).cast()));
     kept
 }

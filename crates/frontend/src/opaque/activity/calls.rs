@@ -6,7 +6,9 @@ use super::wants::Want;
 use super::{Analysis, Crossing, Guard, Value};
 use crate::opaque::arrays::takes_shape;
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::syntax::{bare, formatted_names, is_capitalized, last_name, mentions, mentions_any, type_segment};
+use crate::opaque::syntax::{
+    bare, bare_type, formatted_names, is_capitalized, last_name, mentions, mentions_any, type_segment,
+};
 use crate::opaque::types::{Passing, flow_of, is_iterator, is_numeric, parameters, resists_conversion, table_leaves};
 use crate::opaque::vocabulary::{self as words, is_in};
 use crate::opaque::{Flow, Mark, MarkedFunction, Meaning, Operator};
@@ -210,6 +212,9 @@ impl<'ast> Analysis<'ast> {
             call.args.iter().zip(parameters(&function.signature)).zip(function.passings())
         {
             let is_open: bool = self.value(argument).is_open;
+            if matches!(bare_type(&parameter.ty), syn::Type::Reference(shared) if shared.mutability.is_none()) {
+                self.note_loan(argument, true);
+            }
             match passing {
                 Passing::Table if !is_open => {}
                 Passing::Table => {

@@ -57,7 +57,7 @@ impl<'ast> Analysis<'ast> {
     }
 
     pub(super) fn visit(&mut self, expr: &'ast Expr) -> Value {
-        let first_variable: usize = self.variables.len();
+        let (first_variable, first_loan): (usize, usize) = (self.variables.len(), self.loans.len());
         let value: Value = match expr {
             Expr::Lit(_) if is_float_literal(expr) => Flow::Plain.into(),
             Expr::Const(_) => Flow::Plain.into(),
@@ -142,6 +142,7 @@ impl<'ast> Analysis<'ast> {
             _ => self.visit_control(expr),
         };
         self.note_for_checkpoints(expr, first_variable);
+        self.hold_loans(expr, value.is_iterator, first_variable, first_loan);
         let is_variable_part: bool = match bare(expr) {
             Expr::Field(field) => self.node(&field.base).is_variable_part,
             _ => self.variable(expr).is_some(),

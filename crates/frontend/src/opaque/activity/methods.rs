@@ -104,6 +104,10 @@ impl<'ast> Analysis<'ast> {
             self.want_receiver(&call.receiver);
         }
         self.node(expr).is_twin = !is_foreign;
+        if Callee::of_own_method(call).may_be_marked() {
+            self.note_loan(&call.receiver, source.roots.iter().all(|&root| self.variables[root].source.is_lent()));
+            call.args.iter().for_each(|argument| self.note_loan(argument, false));
+        }
         let stays_plain = |argument: &&Expr| {
             let is_lent: bool = matches!(bare(argument), Expr::Reference(reference) if reference.mutability.is_some());
             is_foreign && (is_lent || closure_literal(argument).is_some()) && self.flow(argument).is_plain()

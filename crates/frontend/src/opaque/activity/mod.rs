@@ -14,6 +14,7 @@ mod effects;
 mod expressions;
 mod feeding;
 mod handovers;
+mod loans;
 mod methods;
 mod parallel;
 mod plan;
@@ -21,7 +22,7 @@ mod variables;
 mod wants;
 
 pub use calls::unmarked_refusal;
-pub use plan::{Annotation, Capture, Checkpoint, Crossing, Effect, Guard, Node, Plan, Reuse};
+pub use plan::{Annotation, Capture, Checkpoint, Crossing, Effect, Guard, Loan, Node, Plan, Reuse};
 
 use super::arrays::may_use_arrays;
 use super::syntax::mentions_any;
@@ -97,6 +98,7 @@ struct Analysis<'ast> {
     /// The operands of casts to integers.
     truncated: Vec<&'ast Expr>,
     handovers: Vec<handovers::Handover<'ast>>,
+    loans: Vec<loans::Lent<'ast>>,
     /// The expressions whose value a statement drops.
     dropped: HashSet<usize>,
     /// Each variable that is bound alone and never changes, with its value.
@@ -195,6 +197,7 @@ impl<'ast> Analysis<'ast> {
                 decisions: HashSet::new(),
                 truncated: Vec::new(),
                 handovers: Vec::new(),
+                loans: Vec::new(),
                 dropped: HashSet::new(),
                 initials: Vec::new(),
                 doomed_calls: Vec::new(),
@@ -215,6 +218,7 @@ impl<'ast> Analysis<'ast> {
             }
             if analysis.promoted.len() == known {
                 analysis.note_captures();
+                analysis.plan_loans();
                 analysis.settle_decisions();
                 let is_doomed = |(call, _): &&(&Expr, &syn::Ident)| !analysis.decisions.contains(&plan::address(*call));
                 analysis.plan.unmarked_callee =

@@ -76,12 +76,25 @@ pub struct Checkpoint {
 }
 
 /// Where the converted copy of a constant is kept for its next use.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Reuse {
+    /// With a caller's [`Loan`] of this parameter, if there is one.
+    Loan(Ident),
     /// With the derivative, since the constant is a static.
     Static,
-    /// In the cell with this number, which lives as long as the variable that holds the constant.
-    Cell(usize),
+    /// In the cell with this number, which lives as long as the variable that holds the constant, and perhaps longer.
+    Cell(usize, Option<Box<Reuse>>),
+}
+
+/// A variable or a field of one that is lent to other code again and again, and does not change meanwhile.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Loan {
+    /// The variable.
+    pub variable: Ident,
+    /// Whether that is a capture which is read through its converted copy.
+    pub is_converted_capture: bool,
+    /// The fields that lead from it.
+    pub fields: Vec<syn::Member>,
 }
 
 /// What the twin does with one expression.
@@ -103,6 +116,8 @@ pub struct Node {
     pub crossing: Option<Crossing>,
     /// Where the converted value is kept.
     pub reuse: Option<Reuse>,
+    /// What the calls that it repeats borrow.
+    pub loans: Vec<Loan>,
     /// Its effect, if it is a call.
     pub effect: Option<Effect>,
     /// The number of each checkpointed loop that keeps its results, the innermost first, and of the log there.
@@ -141,7 +156,7 @@ pub struct Plan {
     pub(super) nodes: HashMap<usize, Node>,
     pub(super) annotations: HashMap<usize, Annotation>,
     pub(super) twin_patterns: HashSet<usize>,
-    pub(super) lifted_bindings: HashSet<usize>,
+    pub(super) lifted_bindings: HashMap<usize, Option<Reuse>>,
     /// Whether the code may use ndarray.
     pub has_arrays: bool,
     /// The cells that go with each variable, or with the captures.
@@ -176,8 +191,8 @@ impl Plan {
         self.cells.remove(&binding.map(address)).unwrap_or_default()
     }
 
-    /// Takes out whether the variable is lifted as soon as it is bound.
-    pub fn take_lifted_binding(&mut self, binding: &PatIdent) -> bool {
+    /// Takes out whether the variable is lifted as soon as it is bound, and if so where its copy may be kept.
+    pub fn take_lifted_binding(&mut self, binding: &PatIdent) -> Option<Option<Reuse>> {
         self.lifted_bindings.remove(&address(binding))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::plan::address;
 use super::wants::Want;
-use super::{Analysis, Annotation, Capture, Crossing, Value};
+use super::{Analysis, Annotation, Capture, Crossing, Reuse, Value};
 use crate::opaque::syntax::{
     bare, bare_type, bindings, is_binding, is_float_pattern, is_place, last_name, mentions, place_root,
 };
@@ -32,6 +32,11 @@ pub(super) struct Source {
 }
 
 impl Source {
+    /// Whether it is a shared reference that comes from a caller.
+    pub(super) fn is_lent(&self) -> bool {
+        self.is_reference && !self.is_writable && self.roots.is_empty()
+    }
+
     pub(super) fn declared(names: &Names, ty: &Type) -> Source {
         let mutability: Option<bool> = match bare_type(ty) {
             Type::Reference(reference) => Some(reference.mutability.is_some()),
@@ -262,7 +267,11 @@ impl<'ast> Analysis<'ast> {
                     ..value.clone()
                 };
                 if self.promoted.contains(&address(binding)) && !value.flow.is_twin() {
-                    self.plan.lifted_bindings.insert(address(binding));
+                    let is_lent: bool =
+                        value.flow.whole() == Flow::Table && source.is_lent() && binding.mutability.is_none();
+                    self.plan
+                        .lifted_bindings
+                        .insert(address(binding), is_lent.then(|| Reuse::Loan(binding.ident.clone())));
                     value.flow = value.flow.lifted();
                 }
                 let is_writable: bool = source.is_writable || binding.mutability.is_some();
