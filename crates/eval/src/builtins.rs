@@ -34,7 +34,7 @@ impl Machine<'_> {
             left.zip(right.as_float()).map(|(left, right)| Literal::float(left + right)).ok_or_else(wrong)
         };
         match (op, operands) {
-            (Op::Copy, [value]) => return Ok(value.clone()),
+            (Op::Copy | Op::AndHasVectors, [value]) => return Ok(value.clone()),
             _ if op.is_arithmetic() => return arithmetic(op, operands),
             (Op::Check, [Value::Scalar(Literal::Bool(true))]) | (Op::Checkpoint, []) => {}
             (Op::Check, [Value::Scalar(Literal::Bool(false))]) => return Err(ErrorKind::CheckFailed.into()),

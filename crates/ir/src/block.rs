@@ -151,6 +151,13 @@ impl Block {
         self.walk(&mut |statement| written.extend(statement.written().filter(|var| free.contains(var))));
         written
     }
+
+    /// The cells from outside that the block changes, and does more to than add.
+    pub fn carried_cells(&self) -> BTreeSet<Var> {
+        let mut cells: BTreeSet<Var> = BTreeSet::new();
+        self.walk(&mut |statement| cells.extend(matches!(statement.op, Op::Get | Op::Put).then(|| statement.target())));
+        &cells & &self.written_outside()
+    }
 }
 
 /// Appends statements to a block, and names their results.
@@ -192,6 +199,11 @@ impl<'a> Builder<'a> {
     /// Appends an operation that is run for its effect.
     pub fn effect(&mut self, op: Op, args: &[Atom]) {
         self.emit(Type::UNIT, op, args);
+    }
+
+    /// Appends a read of a cell.
+    pub fn get(&mut self, cell: Atom) -> Atom {
+        self.emit(Type::Value(cell.kind(self.vars)), Op::Get, &[cell])
     }
 
     /// Appends a comparison.

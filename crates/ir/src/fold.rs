@@ -8,7 +8,7 @@ impl Op {
     pub fn fold(self, operands: &[Literal]) -> Option<Literal> {
         use Literal::{Bool, Float, Int};
         match (self, operands) {
-            (Op::Copy | Op::Stop, &[value]) | (Op::Chain, &[value, _, _]) => Some(value),
+            (Op::Copy | Op::Stop | Op::Detach, &[value]) | (Op::Chain, &[value, _, _]) => Some(value),
             (Op::Vanishes, &[Float(bits)]) => Some(Bool(f64::from_bits(bits) == 0.0)),
             (Op::Select, &[Bool(condition), if_true, if_false]) => Some(if condition { if_true } else { if_false }),
             (Op::Float(primitive), &[Float(x), Float(y)]) if primitive.arity() == 2 => {

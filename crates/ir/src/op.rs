@@ -20,10 +20,14 @@ pub enum Op {
     Select,
     /// `(value)`: the same float, with no derivative.
     Stop,
+    /// `(value)`: the same float, with no adjoint. A derivative that is taken around the kernel still follows it.
+    Detach,
     /// `(value, operand, slope)`: the value, whose derivative gains the slope times that of the operand.
     Chain,
     /// `(float)`: whether it is zero, with no derivative of any order, in every lane.
     Vanishes,
+    /// `(condition)`: whether it holds, and the kernel is running with more than one lane.
+    AndHasVectors,
     /// `(adjoint, slope)`: a product in which zero times infinity is zero.
     Scale(Guard),
     /// `(condition)`: fails the kernel unless it holds. The user's function panics there.
@@ -86,7 +90,8 @@ impl Op {
     /// Whether the result depends on scalar operands alone.
     pub fn is_arithmetic(self) -> bool {
         use Op::*;
-        matches!(self, Copy | Float(_) | Int(_) | Compare(_) | Cast(_) | Select | Stop | Chain | Vanishes | Scale(_))
+        matches!(self, Copy | Float(_) | Int(_) | Compare(_) | Cast(_) | Select | AndHasVectors)
+            || matches!(self, Stop | Detach | Chain | Vanishes | Scale(_))
     }
 
     /// How many of the leading operands are cells or arrays that this changes.

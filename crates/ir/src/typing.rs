@@ -28,7 +28,9 @@ impl Op {
     pub fn result_type(self, operands: &[Type]) -> Option<Type> {
         let first_kind = || operands.first().map(|ty| ty.kind());
         match self {
-            Self::Copy | Self::Stop | Self::Chain | Self::Int(_) => operands.first().copied(),
+            Self::Copy | Self::AndHasVectors | Self::Stop | Self::Detach | Self::Chain | Self::Int(_) => {
+                operands.first().copied()
+            }
             Self::Select => operands.get(1).copied(),
             Self::Float(_) | Self::Scale(_) | Self::Inner(..) => Some(Type::FLOAT),
             Self::Compare(_) | Self::Vanishes => Some(Type::BOOL),

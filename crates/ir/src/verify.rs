@@ -127,14 +127,16 @@ fn takes(op: Op, operands: &[Type]) -> bool {
     use Type::{Array, Cell, Function, Table, Value};
     let all_are = |types: &[Type], expected: Type| types.iter().all(|ty| *ty == expected);
     match (op, operands) {
-        (Op::Copy, [_]) | (Op::Stop | Op::Vanishes, [Type::FLOAT]) | (Op::Scale(_), [Type::FLOAT, Type::FLOAT]) => true,
+        (Op::Copy, [_])
+        | (Op::Stop | Op::Detach | Op::Vanishes, [Type::FLOAT])
+        | (Op::Scale(_), [Type::FLOAT, Type::FLOAT]) => true,
         (Op::Float(primitive), _) => operands.len() == primitive.arity() && all_are(operands, Type::FLOAT),
         (Op::Int(op), _) => integer_takes(op, operands),
         (Op::Compare(_), [Value(left), Value(right)]) => left == right && *left != Kind::Unit,
         (Op::Cast(Kind::Int(_)), [Value(from)]) => *from != Kind::Unit,
         (Op::Cast(Kind::Float), [Value(Kind::Int(_))]) => true,
         (Op::Select, [Type::BOOL, Value(if_true), Value(if_false)]) => if_true == if_false,
-        (Op::Check | Op::If, [Type::BOOL]) => true,
+        (Op::Check | Op::If | Op::AndHasVectors, [Type::BOOL]) => true,
         (Op::Inner(_, Part::Value | Part::Tangent), [Type::FLOAT]) => true,
         (Op::Inner(_, Part::Vary | Part::Adjoint), [Type::FLOAT, Type::FLOAT]) => true,
         (Op::Chain, [Type::FLOAT, Type::FLOAT, Type::FLOAT]) => true,

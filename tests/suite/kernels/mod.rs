@@ -4,6 +4,7 @@ mod callees;
 mod distant;
 mod entries;
 mod memory;
+mod recurrences;
 mod shapes;
 mod singles;
 

@@ -2,13 +2,14 @@
 
 use super::{activity, define, rebuild, scaled, sum};
 use crate::Activity;
+use crate::slope::pull_back;
 use adjoin_ir::{Atom, Block, Builder, Kind, Op, Part, Statement, Type, Var, Vars};
 use slotmap::SecondaryMap;
 
 /// Moves the `variables` along their directions, and answers the operator's questions about that.
 pub fn answer(function: &mut Block, level: u32, variables: &[Var], vars: &mut Vars) {
     let activity: Activity = activity(function, variables, vars);
-    let mut tangents: Tangents = Tangents(SecondaryMap::new());
+    let mut tangents: Tangents = Tangents(SecondaryMap::new(), scaled);
     rebuild(function, vars, &mut |builder, statement| {
         let is_question: bool = match statement.op {
             Op::Inner(own, Part::Tangent) => own == level,
@@ -22,14 +23,39 @@ pub fn answer(function: &mut Block, level: u32, variables: &[Var], vars: &mut Va
         let original: Option<Statement> = follows.then(|| statement.clone());
         builder.statements.push(statement);
         if let Some(statement) = original {
-            let tangent: Option<Atom> = tangents.of_statement(builder, &statement);
-            tangents.0.extend(tangent.map(|tangent| (statement.var, tangent)));
+            tangents.follow(builder, &statement);
         }
     });
 }
 
+/// Adds to a block the slope of each of the `results` by each of some floats that it defines. `None` is zero.
+///
+/// These slopes are part of a reverse sweep, so like its own products they are guarded only on a second run.
+pub fn slopes(block: &mut Block, by: &[Var], results: &[Atom], vars: &mut Vars) -> Vec<Vec<Option<Atom>>> {
+    let product: Product = |builder, statement, operand, tangent| {
+        let Op::Float(primitive) = statement.op else { return None };
+        pull_back(builder, statement, (primitive, operand), None, tangent)
+    };
+    let direction = |&var: &Var| {
+        (Activity::of(block, &[var], vars), Tangents(SecondaryMap::from_iter([(var, Atom::float(1.0))]), product))
+    };
+    let mut directions: Vec<(Activity, Tangents)> = by.iter().map(direction).collect();
+    rebuild(block, vars, &mut |builder, statement| {
+        builder.statements.push(statement.clone());
+        for (activity, tangents) in &mut directions {
+            if statement.blocks.is_empty() && activity.involves(&statement) && !by.contains(&statement.var) {
+                tangents.follow(builder, &statement);
+            }
+        }
+    });
+    results.iter().map(|&result| directions.iter().map(|(_, tangents)| tangents.get(result)).collect()).collect()
+}
+
+/// Multiplies a tangent by the slope of a primitive's statement by one operand.
+type Product = fn(&mut Builder, &Statement, usize, Atom) -> Option<Atom>;
+
 /// A float that has none has the tangent zero.
-struct Tangents(SecondaryMap<Var, Atom>);
+struct Tangents(SecondaryMap<Var, Atom>, Product);
 
 impl Tangents {
     fn get(&self, atom: Atom) -> Option<Atom> {
@@ -40,11 +66,16 @@ impl Tangents {
         self.get(atom).unwrap_or(Atom::float(0.0))
     }
 
+    fn follow(&mut self, builder: &mut Builder, statement: &Statement) {
+        let tangent: Option<Atom> = self.of_statement(builder, statement);
+        self.0.extend(tangent.map(|tangent| (statement.var, tangent)));
+    }
+
     fn of_statement(&self, builder: &mut Builder, statement: &Statement) -> Option<Atom> {
         match statement.op {
             Op::Inner(..) => Some(statement.args[1]),
             Op::Float(_) => statement.args.iter().enumerate().fold(None, |total, (operand, &arg)| {
-                let term: Option<Atom> = self.get(arg).and_then(|tangent| scaled(builder, statement, operand, tangent));
+                let term: Option<Atom> = self.get(arg).and_then(|tangent| self.1(builder, statement, operand, tangent));
                 term.map(|term| sum(builder, total, term)).or(total)
             }),
             // The rest only move floats about, so they move tangents in the same way.

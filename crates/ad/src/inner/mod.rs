@@ -9,6 +9,8 @@
 mod forward;
 mod reverse;
 
+pub(crate) use forward::slopes;
+
 use crate::Activity;
 use adjoin_ir::{Atom, Block, Builder, Op, Part, Statement, Type, Var, Vars};
 use adjoin_primitives::Primitive;

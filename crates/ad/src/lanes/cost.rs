@@ -13,7 +13,9 @@ const LANES: f64 = 6.0;
 const LOOP_OVERHEAD: f64 = 24.0;
 /// Moving one element between a lane and a place of its own.
 const GATHER: f64 = 1.5;
-/// The same for one of several consecutive elements.
+/// How much longer that takes in a vector that is never full, whose lanes are set one by one in memory.
+const PARTLY_FULL: f64 = 3.0;
+/// Moving one of several consecutive elements.
 const TRANSPOSE: f64 = 0.4;
 /// The time of a body that is sooner run a few times than once under a mask.
 const LIGHT: f64 = 23.0;
@@ -49,7 +51,8 @@ pub fn width(repetition: &Statement, is_nested: bool) -> Width {
     if may_be_short && body.any(&|inner| inner.op == Op::If) { Width::NarrowIfLong } else { Width::Narrow }
 }
 
-fn one_by_one(statement: &Statement) -> f64 {
+/// The time of a statement and its blocks on scalars.
+pub fn one_by_one(statement: &Statement) -> f64 {
     scalar(statement, statement.blocks.iter().flat_map(|block| &block.statements).map(one_by_one).sum())
 }
 
@@ -57,7 +60,8 @@ pub fn in_lanes(repetition: &Statement, spreads: &Spreads, activity: &Activity, 
     let vectors: f64 =
         if let Op::For(Loop { lanes: Some(Width::Wide | Width::WideIfLong), .. }) = repetition.op { 4.0 } else { 1.0 };
     let batch: f64 = vectors * LANES;
-    let estimate = Estimate { spreads, activity, vars, batch };
+    let gather: f64 = GATHER * if count(repetition) < LANES { PARTLY_FULL } else { 1.0 };
+    let estimate = Estimate { spreads, activity, vars, batch, gather };
     LOOP_OVERHEAD + (count(repetition) / batch).ceil() * batch * estimate.block(&repetition.blocks[0])
 }
 
@@ -66,6 +70,7 @@ struct Estimate<'a> {
     activity: &'a Activity,
     vars: &'a Vars,
     batch: f64,
+    gather: f64,
 }
 
 impl Estimate<'_> {
@@ -117,7 +122,7 @@ impl Estimate<'_> {
             (Spread::Uniform, true) if self.spreads.of_var(source) == Spread::Uniform => 1.0 / self.batch,
             (Spread::Uniform, true) => 1.0 / LANES,
             (Spread::Affine(Some(1)), true) if !is_private => 1.0 / LANES,
-            _ => GATHER * if is_active { 2.0 } else { 1.0 } * if is_private { 2.0 } else { 1.0 },
+            _ => self.gather * if is_active { 2.0 } else { 1.0 } * if is_private { 2.0 } else { 1.0 },
         }
     }
 }

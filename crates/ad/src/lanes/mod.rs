@@ -7,6 +7,7 @@ mod extremum;
 mod idioms;
 mod independence;
 mod pack;
+mod recurrence;
 mod spread;
 mod state;
 mod triangle;
@@ -23,6 +24,8 @@ use adjoin_ir::{Block, Builder, Loop, Op, Statement, Var, Vars, Width};
 pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars, options: Options) -> Vec<(Var, Refusal)> {
     let mut refusals: Vec<(Var, Refusal)> = Vec::new();
     plan_block(function, false, activity, vars, options, &mut refusals);
+    recurrence::split(function, activity, vars, options);
+    dead::remove(function);
     refusals
 }
 

@@ -1,4 +1,5 @@
-//! Frees a loop whose iterations are tied together only by integers, such as the state of a random generator.
+//! Frees a loop whose iterations are tied together only by a state with no derivative, such as a clock or a
+//! random generator.
 //!
 //! The lanes take turns at the part of the body that advances the state, and each then starts from its own copy.
 //!
@@ -8,12 +9,12 @@
 
 use crate::Activity;
 use crate::optimize::{copy, dead, substitute};
-use adjoin_ir::{Atom, Block, Builder, Kind, Op, Statement, Type, Var};
+use adjoin_ir::{Atom, Block, Builder, Op, Statement, Type, Var};
 use std::collections::{BTreeSet, HashMap};
 
 pub fn run_ahead(builder: &mut Builder, body: &mut Block, activity: &Activity) {
-    let mut carried: BTreeSet<Var> = body.written_outside();
-    carried.retain(|&cell| matches!(builder.vars[cell].ty, Type::Cell(Kind::Int(_) | Kind::Bool)));
+    let mut carried: BTreeSet<Var> = body.carried_cells();
+    carried.retain(|&cell| !activity.contains(cell));
     if carried.is_empty() {
         return;
     }
@@ -35,7 +36,7 @@ pub fn run_ahead(builder: &mut Builder, body: &mut Block, activity: &Activity) {
         }
         let turn: Block = builder.block(|builder| {
             for &cell in &carried {
-                let state: Atom = builder.emit(Type::Value(builder.vars[cell].ty.kind()), Op::Get, &[cell.into()]);
+                let state: Atom = builder.get(cell.into());
                 builder.effect(Op::Put, &[copies[&cell], state]);
             }
             builder.statements.extend(copy(&advance.statements, HashMap::new(), builder.vars).0);

@@ -55,6 +55,14 @@ impl Compiled {
 
     fn describe(&self, block: &Block, is_in_lanes: bool, forward: &BTreeSet<Var>, loops: &mut Vec<(u32, String)>) {
         for statement in block.statements.iter().filter(|statement| statement.op != Op::Serial) {
+            if statement.op == Op::If && self.is_split(statement) {
+                let described: usize = loops.len();
+                self.describe(&statement.blocks[1], is_in_lanes, forward, loops);
+                loops[described..]
+                    .iter_mut()
+                    .for_each(|(_, account)| *account += "; if it is long, parts of it run in lanes");
+                continue;
+            }
             let has_lanes: bool = matches!(statement.op, Op::For(Loop { lanes: Some(_), .. }));
             if let Op::For(Loop { line: line @ 1.., .. }) | Op::While(line @ 1..) = statement.op
                 && forward.contains(&statement.var)
@@ -72,6 +80,11 @@ impl Compiled {
             }
             statement.blocks.iter().for_each(|inner| self.describe(inner, is_in_lanes | has_lanes, forward, loops));
         }
+    }
+
+    /// Whether a branch chooses between the parts of a recurrence and the whole of it.
+    fn is_split(&self, branch: &Statement) -> bool {
+        self.optimized.any(&|test| test.op == Op::AndHasVectors && branch.args[0] == test.var.into())
     }
 
     /// The bytes and the arrays that a block records on its longest path, leaving its loops aside.

@@ -69,6 +69,7 @@ impl Generator {
                 (if depth > 2 { 6 } else { 1 }, Self::scratch_loop),
                 (if depth > 2 { 10 } else { 0 }, Self::flat_matrix_loops),
                 (if depth > 2 { 5 } else { 0 }, Self::simulation),
+                (if depth > 2 { 14 } else { 1 }, Self::recurrence),
                 (3, Self::matrix),
                 (9, Self::buffer),
                 (2, Self::view),

@@ -144,6 +144,36 @@ impl Generator {
         Some(format!("let mut {sum}: f64 = 0.0; let mut {state}: u64 = 7; {text} {sum} += ({state} >> 60) as f64;"))
     }
 
+    /// A few floats that each iteration hands to the next, as in a filter or a time step, and a sum over them.
+    pub fn recurrence(&mut self, _: u32) -> Option<String> {
+        let state: Vec<String> = (0..self.random.usize(1..=3)).map(|_| self.fresh("s")).collect();
+        let [sum, clock]: [String; 2] = [self.fresh("s"), self.fresh("s")];
+        let starts: String =
+            state.iter().map(|name| format!("let mut {name}: f64 = {};", self.float(0).text)).collect();
+        let text: String = self.isolated(|generator| {
+            let Source { iterator, pattern, .. } = generator.source();
+            generator.scope.long_loops = 2;
+            state.iter().chain([&clock]).for_each(|name| generator.declare(name, Shape::FLOAT, false));
+            let mut steps: Vec<String> =
+                vec![format!("{clock} += 0.1;"), format!("{sum} += {};", generator.float(2).text)];
+            for name in &state {
+                let (other, input, test): (String, String, String) =
+                    (generator.one_of(&state), generator.float(1).text, generator.condition(0));
+                let mix: String = format!("{name} = 0.6 * {name} + 0.3 * f64::sin({other} + {input});");
+                steps.push(generator.one_of(&[
+                    format!("{name} = 0.5 * {name} + {other}.cos() * f64::tanh({input});"),
+                    format!("if {test} {{ {mix} }} else {{ {name} *= 0.9; }}"),
+                    format!("{name} = (0.8 * {other}).max(f64::cos({input}));"),
+                    mix,
+                ]));
+            }
+            generator.random.shuffle(&mut steps);
+            format!("for {pattern} in {iterator} {{ {} }}", steps.concat())
+        });
+        state.iter().chain([&sum]).for_each(|name| self.declare(name, Shape::FLOAT, false));
+        Some(format!("{starts} let mut {sum}: f64 = 0.0; let mut {clock}: f64 = 0.0; {text}"))
+    }
+
     /// A choice that neighbouring iterations often make differently, between arms that both need records.
     pub fn divergent(&mut self, depth: u32) -> Option<Float> {
         self.needs(Feature::Branches)?;

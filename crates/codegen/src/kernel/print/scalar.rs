@@ -49,6 +49,7 @@ impl Printer<'_> {
             Op::Copy | Op::Get => first,
             Op::Load | Op::Length | Op::Position => self.read(statement),
             Op::Vanishes => format!("{}.vanishes()", self.like_itself(args[0])),
+            Op::AndHasVectors => format!("N::WIDTH > 1 && {first}"),
             Op::Int(op) => self.integer(op, args),
             Op::Compare(comparison) if !is_float => {
                 format!("{first} {} {}", comparison.sign(), self.one(args[1]))
@@ -97,7 +98,7 @@ impl Printer<'_> {
             Op::Compare(Comparison::Less) => method("less"),
             Op::Compare(Comparison::LessEqual) => method("less_equal"),
             Op::Compare(Comparison::Equal) => method("equal"),
-            Op::Chain => print(self, args[0]),
+            Op::Chain | Op::Detach => print(self, args[0]),
             Op::Stop => format!("stop({})", print(self, args[0])),
             other => unreachable!("{other:?} is gone once closures are records"),
         }
