@@ -51,12 +51,7 @@ impl Printer<'_> {
                 quote_spanned!(span=> (#twin))
             }),
             Expr::Call(call) => self.call(call, node, span),
-            Expr::MethodCall(call)
-                if node.is_twin
-                    && let Some(fused) = self.fused(call) =>
-            {
-                self.fuse(call, fused)
-            }
+            Expr::MethodCall(call) if let Some(fusion) = self.fusion(call, node) => Some(self.fuse(call, fusion)),
             Expr::Macro(call) => Operator::of(&call.mac).map(|operator| self.operator(operator, &call.mac, node)),
             Expr::Closure(closure) => {
                 closure.inputs.iter_mut().for_each(|input| self.pattern(input));
@@ -145,6 +140,11 @@ impl Printer<'_> {
             Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
                 // A name with the macro's own span would move the operation's location to the attribute.
                 let operand: Ident = Ident::new("__operand", span);
+                let mut right: TokenStream = right.to_token_stream();
+                if self.plan.has_arrays && super::arrays::is_named_place(left) {
+                    let probe = quote_spanned!(span=> #runtime::bridge::probe::<#mode, _, _>(&(&#left, &#operand)));
+                    right = quote_spanned!(span=> match (#right) { #operand => #probe.repeated(#operand) });
+                }
                 return Some(quote_spanned!(span=> (match (#right) { #operand => #left #op #operand })));
             }
             _ => {}

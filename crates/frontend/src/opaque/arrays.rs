@@ -84,8 +84,8 @@ pub(super) fn takes_shape(path: &Path) -> bool {
     is_constructor(path) && (name.starts_with("from_shape") || ["zeros", "ones", "eye", "from_elem"].contains(&&*name))
 }
 
-/// Whether the receiver of `sum` or `product` is an array rather than an iterator, by its last step.
-pub(super) fn is_array_valued(expr: &Expr) -> bool {
+/// Whether the receiver of `sum`, `map` or the like is an array rather than an iterator, by its last step.
+pub fn is_array_valued(expr: &Expr) -> bool {
     let is_listed = |call: &ExprMethodCall| {
         let name: String = call.method.to_string();
         let is_maths: bool = super::vocabulary::Method::of(&name, call.args.len()) == super::vocabulary::Method::Unary;
@@ -109,7 +109,7 @@ pub(super) fn makes_mutable_view(expr: &Expr) -> bool {
 }
 
 /// The producers of `Zip::from(a).and(b)`. The index of `Zip::indexed` comes first, as `None`.
-pub(super) fn zipped(expr: &Expr) -> Option<Vec<Option<&Expr>>> {
+pub fn zipped(expr: &Expr) -> Option<Vec<Option<&Expr>>> {
     match bare(expr) {
         Expr::MethodCall(call) if (call.method == "and" || call.method == "and_broadcast") && call.args.len() == 1 => {
             let mut producers: Vec<Option<&Expr>> = zipped(&call.receiver)?;

@@ -26,6 +26,10 @@ rungs! {
     pub fn factor(&self, value: Value) -> Value {
         value
     }
+    Rung10 [Left: ?Sized, Right] ((&Left, &Right), ())
+    pub fn repeated(&self, right: Right) -> Right {
+        right
+    }
     Rung10 [Value: ?Sized] (Value, ())
     pub fn in_place<'place>(&self, value: &'place Value) -> &'place Value {
         value

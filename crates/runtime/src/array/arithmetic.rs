@@ -1,9 +1,9 @@
 //! Arithmetic on whole arrays, with ndarray's broadcasting.
 
-use super::bulk::{Applied, Bulk, Elementwise, Entries, Flipped, View, each, flattened};
-use super::entry::scalars;
-use super::layout::{Layout, tendency};
-use super::term::{IntoTerm, Term, activated, mapped};
+use super::bulk::{Applied, Elementwise, ScaledSum, Strided};
+use super::layout::zipped;
+use super::term::{IntoTerm, Single, Term, entries, mapped, update};
+use crate::bridge::rungs;
 use crate::{Active, Scalar, Width, rules};
 use ndarray::{Array, ArrayBase, ArrayRef, Data, DataMut, DimMax, Dimension, ErrorKind, ShapeError};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
@@ -26,57 +26,54 @@ fn common_shape<Common: Dimension>(left: &[usize], right: &[usize]) -> Result<Co
 
 #[inline]
 #[track_caller]
-fn stretched<'view, Mode, Dim: Dimension, Common: Dimension>(
-    view: &'view View<'_, Mode, Dim>,
-    shape: &Common,
-) -> View<'view, Mode, Common> {
-    let stretched: Option<View<Mode, Common>> = match view {
-        Entries::Plain(array) => array.broadcast(shape.clone()).map(Entries::Plain),
-        Entries::Varied(array) => array.broadcast(shape.clone()).map(Entries::Varied),
-    };
-    let Some(stretched) = stretched else {
-        panic!("ndarray: could not broadcast array from shape: {:?} to: {:?}", view.lengths(), shape.slice())
-    };
-    stretched
-}
-
-/// The results for two arrays of one shape, row after row.
-#[inline]
-pub(super) fn zipped<Function: Elementwise<2>, Mode: Scalar, Float: Width, Dim: Dimension>(
-    [left, right]: &[View<'_, Mode, Dim>; 2],
-) -> Vec<Active<Mode, Float>> {
-    activated(Bulk::map_planes::<Function, 2>([flattened(left).plane(), flattened(right).plane()]))
-}
-
-#[inline]
-#[track_caller]
 fn combined<Function: Elementwise<2>, Mode: Scalar, Float: Width, Common: Dimension>(
     left: Term<'_, Mode, Float, impl Dimension>,
     right: Term<'_, Mode, Float, impl Dimension>,
 ) -> Array<Active<Mode, Float>, Common> {
-    let (left_view, right_view) = (left.view(), right.view());
-    let shape: Common = common_shape(left_view.lengths(), right_view.lengths()).unwrap();
-    let operands: [View<Mode, Common>; 2] = [stretched(&left_view, &shape), stretched(&right_view, &shape)];
-    let layout: Layout<Common> = if left.is_owned && left_view.lengths() == shape.slice() {
-        each!(&operands[0], array => Layout::like(array))
-    } else if !left.is_owned && right.is_owned && right_view.lengths() == shape.slice() {
-        each!(&operands[1], array => Layout::like(array))
+    let operands: [Strided<Mode>; 2] = [left.entries(), right.entries()];
+    let shape: Common = common_shape(operands[0].lengths, operands[1].lengths).unwrap();
+    if left.is_spare(shape.slice()) {
+        left.mapped::<Function, 2>(0, [right.entries(); 2]).into_dimensionality().expect("the shapes are equal")
+    } else if !left.is_owned() && right.is_spare(shape.slice()) {
+        right.mapped::<Function, 2>(1, [left.entries(); 2]).into_dimensionality().expect("the shapes are equal")
     } else {
-        Layout::new(shape, operands.iter().map(|operand| each!(operand, array => tendency(array))).sum::<i32>() < 0)
-    };
-    layout.filled(zipped::<Function, Mode, Float, Common>(&operands))
+        mapped::<Function, 2, Mode, Float, Common>(operands, zipped(&operands, shape))
+    }
 }
 
-#[inline]
-#[track_caller]
-fn update<Function: Elementwise<2>, Mode: Scalar, Float: Width, Dim: Dimension>(
-    target: &mut ArrayRef<Active<Mode, Float>, Dim>,
-    other: Term<'_, Mode, Float, impl Dimension>,
-) {
-    let other = other.view();
-    let operands: [View<Mode, Dim>; 2] = [Entries::Varied(scalars(target)), stretched(&other, &target.raw_dim())];
-    let results: Vec<Active<Mode, Float>> = zipped::<Function, Mode, Float, Dim>(&operands);
-    target.assign(&Layout::new(target.raw_dim(), false).filled(results));
+/// The scalar on the right of an assigning operator, as in `array *= 2.0`.
+pub struct Repeated<Mode, Float>(Active<Mode, Float>);
+
+/// What is certainly no scalar on the right of an assigning operator. A type that is still open counts as one of these.
+pub trait Several {}
+
+impl<Mode, Float, Dim> Several for Term<'_, Mode, Float, Dim> {}
+impl<Storage: Data, Dim> Several for &ArrayBase<Storage, Dim> {}
+
+/// An array of active scalars.
+pub trait Updated {}
+
+impl<Mode, Float, Storage: DataMut<Elem = Active<Mode, Float>>, Dim> Updated for ArrayBase<Storage, Dim> {}
+impl<Mode, Float, Dim> Updated for ArrayRef<Active<Mode, Float>, Dim> {}
+
+rungs! {
+    "The right side of an assigning operator, given both sides. A scalar beside an array becomes [`Repeated`]."
+    Rung0 [Left: Single, Right] ((&Left, &Right), ())
+    pub fn repeated(&self, right: Right) -> Right {
+        right
+    }
+    Rung1 [Left: ?Sized, Right: Several] ((&Left, &Right), ())
+    pub fn repeated(&self, right: Right) -> Right {
+        right
+    }
+    Rung2 [Left: Updated + ?Sized, Float] ((&Left, &Active<Mode, Float>), Float)
+    pub fn repeated(&self, right: Active<Mode, Float>) -> Repeated<Mode, Float> {
+        Repeated(right)
+    }
+    Rung10 [Left: ?Sized, Right] ((&Left, &Right), ())
+    pub fn repeated(&self, right: Right) -> Right {
+        right
+    }
 }
 
 /// The method of arrays of active scalars that adds a multiple of another.
@@ -95,8 +92,8 @@ impl<Mode: Scalar, Float: Width, Storage: DataMut<Elem = Active<Mode, Float>>, D
         factor: Active<Mode, Float>,
         other: &ArrayRef<Active<Mode, Float>, Other>,
     ) {
-        let other: Term<Mode, Float, Other> = other.into_term();
-        *self += IntoTerm::<Mode, Float>::into_term(factor * other);
+        let other: Strided<Mode> = entries(other);
+        update::<ScaledSum, 3, Mode, Float, Dim>(self, 0, [other, Strided::single(&factor.scalar()), other]);
     }
 }
 
@@ -138,7 +135,14 @@ macro_rules! assigning {
             #[inline]
             #[track_caller]
             fn $assign(&mut self, other: Term<'_, Mode, Float, Other>) {
-                update::<Applied<rules::$operator>, Mode, Float, Dim>(self, other);
+                update::<Applied<rules::$operator>, 2, Mode, Float, Dim>(self, 0, [other.entries(); 2]);
+            }
+        }
+
+        impl<Mode: Scalar, Float: Width, Dim: Dimension, $($generics)*> $assigning<Repeated<Mode, Float>> for $target {
+            #[inline]
+            fn $assign(&mut self, Repeated(other): Repeated<Mode, Float>) {
+                update::<Applied<rules::$operator>, 2, Mode, Float, Dim>(self, 0, [Strided::single(&other.scalar()); 2]);
             }
         }
     )*};
@@ -150,9 +154,9 @@ macro_rules! operators {
             Term<'_, Mode, Float, Dim>, Term<'_, Mode, Float, Other> => <Dim as DimMax<Other>>::Output,
             |left, right| combined::<Applied<rules::$operator>, _, _, _>(left, right));
         binary!($operator $name [Dim: Dimension] Term<'_, Mode, Float, Dim>, Active<Mode, Float> => Dim,
-            |left, right| mapped::<Applied<rules::$operator>, 2, _, _, _>(&left.view(), &[right.scalar()]));
+            |left, right| left.mapped::<Applied<rules::$operator>, 2>(0, [Strided::single(&right.scalar()); 2]));
         binary!($operator $name [Dim: Dimension] Active<Mode, Float>, Term<'_, Mode, Float, Dim> => Dim,
-            |left, right| mapped::<Flipped<Applied<rules::$operator>>, 2, _, _, _>(&right.view(), &[left.scalar()]));
+            |left, right| right.mapped::<Applied<rules::$operator>, 2>(1, [Strided::single(&left.scalar()); 2]));
         unwrapped! { $operator $name
             [] Array<Active<Mode, Float>, Dim>;
             [Storage: Data<Elem = Active<Mode, Float>>] &ArrayBase<Storage, Dim>;
@@ -177,6 +181,6 @@ impl<Mode: Scalar, Float: Width, Dim: Dimension> Neg for Term<'_, Mode, Float, D
 
     #[inline]
     fn neg(self) -> Self::Output {
-        mapped::<Applied<rules::Neg>, 1, _, _, _>(&self.view(), &[])
+        self.mapped::<Applied<rules::Neg>, 1>(0, [Strided::single(&Mode::constant(0.0))])
     }
 }

@@ -1,8 +1,8 @@
 //! `dot` between plain and active arrays, in any mixture.
 
-use super::bulk::{Plane, View, each, inner_product};
+use super::bulk::{Plane, Strided, inner_product};
 use super::layout::Layout;
-use super::term::{IntoTerm, Term, activated};
+use super::term::{activated, entries};
 use crate::bridge::rungs;
 use crate::convert::Convert;
 use crate::{Active, Element, Scalar, Width};
@@ -73,8 +73,8 @@ pub trait Borrowed<Mode, Float> {
     /// Its dimension.
     type Dim: Dimension;
 
-    /// A term that borrows it.
-    fn term(&self) -> Term<'_, Mode, Float, Self::Dim>;
+    /// Its entries.
+    fn entries(&self) -> Strided<'_, Mode>;
 }
 
 impl<Mode: Scalar, Float: Width, Storage: Data<Elem: Element<Mode, Float>>, Dim: Dimension> Borrowed<Mode, Float>
@@ -83,8 +83,8 @@ impl<Mode: Scalar, Float: Width, Storage: Data<Elem: Element<Mode, Float>>, Dim:
     type Dim = Dim;
 
     #[inline]
-    fn term(&self) -> Term<'_, Mode, Float, Dim> {
-        self.into_term()
+    fn entries(&self) -> Strided<'_, Mode> {
+        entries(self)
     }
 }
 
@@ -94,8 +94,8 @@ impl<Mode: Scalar, Float: Width, Item: Element<Mode, Float>, Dim: Dimension> Bor
     type Dim = Dim;
 
     #[inline]
-    fn term(&self) -> Term<'_, Mode, Float, Dim> {
-        self.into_term()
+    fn entries(&self) -> Strided<'_, Mode> {
+        entries(self)
     }
 }
 
@@ -144,20 +144,20 @@ pub trait Multiplies<Right>: Sized {
 
     /// The product.
     fn product<Mode: Scalar, Float: Width>(
-        left: View<'_, Mode, Self>,
-        right: View<'_, Mode, Right>,
+        left: Strided<'_, Mode>,
+        right: Strided<'_, Mode>,
     ) -> Self::Output<Active<Mode, Float>>;
 }
 
 #[inline]
 #[track_caller]
 fn multiplied<Mode: Scalar, Float: Width>(left: Plane<Mode>, right: Plane<Mode>) -> Vec<Active<Mode, Float>> {
-    let ([rows, inner], [other, columns]): ([usize; 2], [usize; 2]) = (left.shape(), right.shape());
+    let ([rows, inner], [other, columns]): ([usize; 2], [usize; 2]) = (left.shape, right.shape);
     assert!(
         inner == other && rows.checked_mul(columns).is_some(),
         "ndarray: inputs {rows} × {inner} and {other} × {columns} are not compatible for matrix multiplication"
     );
-    activated(Mode::multiply(left, right))
+    activated(Mode::multiply::<Float>(left, right))
 }
 
 impl Multiplies<Ix1> for Ix1 {
@@ -165,9 +165,9 @@ impl Multiplies<Ix1> for Ix1 {
 
     #[inline]
     #[track_caller]
-    fn product<Mode: Scalar, Float: Width>(left: View<Mode, Ix1>, right: View<Mode, Ix1>) -> Active<Mode, Float> {
-        assert_eq!(left.lengths()[0], right.lengths()[0], "ndarray: vectors of different lengths have no dot product");
-        Active::from_scalar(inner_product(left, right))
+    fn product<Mode: Scalar, Float: Width>(left: Strided<'_, Mode>, right: Strided<'_, Mode>) -> Active<Mode, Float> {
+        assert_eq!(left.lengths[0], right.lengths[0], "ndarray: vectors of different lengths have no dot product");
+        Active::from_scalar(inner_product(left.plane(), right.plane()))
     }
 }
 
@@ -176,8 +176,11 @@ impl Multiplies<Ix1> for Ix2 {
 
     #[inline]
     #[track_caller]
-    fn product<Mode: Scalar, Float: Width>(left: Plane<Mode>, right: View<Mode, Ix1>) -> Array1<Active<Mode, Float>> {
-        multiplied(left, right.lying(1)).into()
+    fn product<Mode: Scalar, Float: Width>(
+        left: Strided<'_, Mode>,
+        right: Strided<'_, Mode>,
+    ) -> Array1<Active<Mode, Float>> {
+        multiplied(left.plane(), right.plane().transposed()).into()
     }
 }
 
@@ -186,8 +189,11 @@ impl Multiplies<Ix2> for Ix1 {
 
     #[inline]
     #[track_caller]
-    fn product<Mode: Scalar, Float: Width>(left: View<Mode, Ix1>, right: Plane<Mode>) -> Array1<Active<Mode, Float>> {
-        Ix2::product(right.transposed(), left)
+    fn product<Mode: Scalar, Float: Width>(
+        left: Strided<'_, Mode>,
+        right: Strided<'_, Mode>,
+    ) -> Array1<Active<Mode, Float>> {
+        multiplied(right.plane().transposed(), left.plane().transposed()).into()
     }
 }
 
@@ -196,10 +202,13 @@ impl Multiplies<Ix2> for Ix2 {
 
     #[inline]
     #[track_caller]
-    fn product<Mode: Scalar, Float: Width>(left: Plane<Mode>, right: Plane<Mode>) -> Array2<Active<Mode, Float>> {
-        let shape: Ix2 = Ix2(left.shape()[0], right.shape()[1]);
-        let is_column_major: bool = [left, right].iter().all(|plane| each!(plane, array => array.strides()[0] == 1));
-        Layout::new(shape, is_column_major).filled(multiplied(left, right))
+    fn product<Mode: Scalar, Float: Width>(
+        left: Strided<'_, Mode>,
+        right: Strided<'_, Mode>,
+    ) -> Array2<Active<Mode, Float>> {
+        let shape: Ix2 = Ix2(left.lengths[0], right.lengths[1]);
+        let is_column_major: bool = [left, right].iter().all(|factor| factor.strides[0] == 1);
+        Layout::new(shape, is_column_major).filled(multiplied(left.plane(), right.plane()))
     }
 }
 
@@ -208,17 +217,14 @@ impl Multiplies<IxDyn> for IxDyn {
 
     #[track_caller]
     fn product<Mode: Scalar, Float: Width>(
-        left: View<Mode, IxDyn>,
-        right: View<Mode, IxDyn>,
+        left: Strided<'_, Mode>,
+        right: Strided<'_, Mode>,
     ) -> ArrayD<Active<Mode, Float>> {
-        fn fixed<Mode, Dim: Dimension>(view: View<'_, Mode, IxDyn>) -> View<'_, Mode, Dim> {
-            each!(map view, array => array.into_dimensionality().expect("the caller has counted the axes"))
-        }
-        match (left.lengths().len(), right.lengths().len()) {
-            (1, 1) => Array::from_elem(vec![], <Ix1 as Multiplies<Ix1>>::product(fixed(left), fixed(right))),
-            (1, 2) => <Ix1 as Multiplies<Ix2>>::product(fixed(left), fixed(right)).into_dyn(),
-            (2, 1) => <Ix2 as Multiplies<Ix1>>::product(fixed(left), fixed(right)).into_dyn(),
-            (2, 2) => <Ix2 as Multiplies<Ix2>>::product(fixed(left), fixed(right)).into_dyn(),
+        match (left.lengths.len(), right.lengths.len()) {
+            (1, 1) => Array::from_elem(vec![], <Ix1 as Multiplies<Ix1>>::product(left, right)),
+            (1, 2) => <Ix1 as Multiplies<Ix2>>::product(left, right).into_dyn(),
+            (2, 1) => <Ix2 as Multiplies<Ix1>>::product(left, right).into_dyn(),
+            (2, 2) => <Ix2 as Multiplies<Ix2>>::product(left, right).into_dyn(),
             _ => panic!("Dot product for ArrayD is only supported for 1D and 2D arrays"),
         }
     }
@@ -237,7 +243,7 @@ macro_rules! receivers {
             #[inline]
             #[track_caller]
             fn dot(&self, right: &Factor<Mode, Float, Whole>) -> Self::Output {
-                <$dim as Multiplies<Whole::Dim>>::product(Borrowed::<Mode, Float>::term(self).view(), right.1.term().view())
+                <$dim as Multiplies<Whole::Dim>>::product(Borrowed::<Mode, Float>::entries(self), right.1.entries())
             }
         }
     )*};

@@ -1,6 +1,9 @@
 //! Gives each result the memory order that ndarray would, since `as_slice` and reshaping can tell the difference.
 
+use super::bulk::Strided;
+use crate::Scalar;
 use ndarray::{Array, ArrayRef, Dimension, ShapeBuilder, ShapeError, StrideShape};
+use std::mem::MaybeUninit;
 
 /// The shape and the memory order of a result.
 pub(super) struct Layout<Dim> {
@@ -37,6 +40,7 @@ impl<Dim: Dimension> Layout<Dim> {
     }
 
     /// The shape with its strides.
+    #[inline]
     pub(super) fn strided(&self) -> StrideShape<Dim> {
         self.strides.clone().map_or_else(|| self.shape.clone().into(), |strides| self.shape.clone().strides(strides))
     }
@@ -60,6 +64,14 @@ impl<Dim: Dimension> Layout<Dim> {
         self.holding(self.ordered(items))
     }
 
+    /// An array whose entries are yet to be set.
+    #[inline(always)]
+    pub(super) fn uninitialized<Item>(self) -> Array<MaybeUninit<Item>, Dim> {
+        let count: usize = self.shape.size_checked().expect("ndarray: the shape has too many entries");
+        // SAFETY: the strides reach each of that many places once.
+        unsafe { Array::from_shape_vec_unchecked(self.strided(), Box::new_uninit_slice(count).into_vec()) }
+    }
+
     #[inline]
     fn holding<Item>(&self, items: Vec<Item>) -> Array<Item, Dim> {
         let array: Result<Array<Item, Dim>, ShapeError> = match self.strides {
@@ -72,17 +84,28 @@ impl<Dim: Dimension> Layout<Dim> {
     }
 }
 
-/// How much an operand favours a row-major result. `Zip` makes a column-major one if the sum is negative.
-#[inline]
-pub(super) fn tendency<Item, Dim: Dimension>(array: &ArrayRef<Item, Dim>) -> i32 {
-    let runs_along = |axis: usize| array.strides()[axis] == 1 && array.shape()[axis] > 1;
-    match array.ndim() {
-        0 | 1 => 0,
-        _ if array.is_standard_layout() => {
-            2 * i32::from(array.shape().iter().filter(|&&length| length > 1).count() > 1)
-        }
-        _ if array.t().is_standard_layout() => -2,
-        _ if runs_along(0) => -1,
-        count => runs_along(count - 1).into(),
+/// The layout that `Zip` gives the results for some operands that stretch to a shape.
+#[inline(always)]
+pub(super) fn zipped<Mode: Scalar, Dim: Dimension>(operands: &[Strided<'_, Mode>], shape: Dim) -> Layout<Dim> {
+    // Only an operand whose first axis runs fastest favours columns.
+    let runs_down = |operand: &Strided<Mode>| shape.ndim() > 1 && (1..shape.ndim()).any(|axis| operand.step(axis) == 1);
+    let is_column_major: bool = operands.iter().any(runs_down)
+        && operands.iter().map(|operand| tendency(operand, shape.slice())).sum::<i32>() < 0;
+    Layout::new(shape, is_column_major)
+}
+
+/// How much an operand favours a row-major result.
+fn tendency<Mode: Scalar>(operand: &Strided<'_, Mode>, shape: &[usize]) -> i32 {
+    if operand.lengths.is_empty() {
+        return 0;
+    }
+    let axes = || shape.iter().rev().enumerate().filter(|(_, length)| **length > 1);
+    let next =
+        |step: isize, (axis, &length): (usize, &usize)| (operand.step(axis) == step).then(|| step * length as isize);
+    match () {
+        _ if axes().try_fold(1, next).is_some() => 2 * i32::from(axes().count() > 1),
+        _ if axes().rev().try_fold(1, next).is_some() => -2,
+        _ if operand.step(shape.len() - 1) == 1 => -1,
+        _ => (operand.step(0) == 1).into(),
     }
 }

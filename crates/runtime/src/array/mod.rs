@@ -21,10 +21,11 @@ mod numeric;
 mod term;
 
 pub use bulk::{Bulk, Elementwise};
+pub(crate) use bulk::{Link, Product, pull_links};
 pub use convert::viewed;
 pub use dot::Factor;
 pub use entry::{ArrayElement, Entry};
-pub use fused::{Fused, captured};
+pub use fused::{Fused, Input};
 pub use linalg::{LinalgError, LinearAlgebra};
 pub use term::Term;
 

@@ -3,10 +3,10 @@
 //! ndarray defines them on `ArrayRef`, which an array dereferences to, so a trait on the array itself is found first.
 //! An array of plain floats gets ndarray's own.
 
-use super::bulk::{Applied, Elementwise, Entries, Square, flat, summed};
+use super::bulk::{Applied, Elementwise, Square, SquaredDistance, Strided, flat, summed};
 use super::entry::{Entry, renamed, scalars};
 use super::layout::Layout;
-use super::term::{activated, mapped};
+use super::term::{activated, entries, mapped};
 use crate::{Active, Scalar, Width, rules};
 use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, Axis, Data, Dimension, RemoveAxis};
 
@@ -113,7 +113,8 @@ fn applied<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar, Float
     array: &ArrayRef<Active<Mode, Float>, Dim>,
     others: &[Mode],
 ) -> Array<Active<Mode, Float>, Dim> {
-    mapped::<Function, ARITY, Mode, Float, Dim>(&Entries::Varied(scalars(array)), others)
+    let operand = |index: usize| if index == 0 { entries(array) } else { Strided::single(&others[index - 1]) };
+    mapped::<Function, ARITY, Mode, Float, Dim>(std::array::from_fn(operand), Layout::like(array))
 }
 
 #[track_caller]
@@ -139,7 +140,7 @@ fn divided<Mode: Scalar, Float: Width, Dim: Dimension>(
 }
 
 #[inline]
-fn total<Mode: Scalar, Float: Width, Dim: Dimension>(
+pub(super) fn total<Mode: Scalar, Float: Width, Dim: Dimension>(
     array: &ArrayRef<Active<Mode, Float>, Dim>,
 ) -> Active<Mode, Float> {
     Active::from_scalar(summed(flat(&scalars(array)).view()))
@@ -186,18 +187,7 @@ fn variances<Mode: Scalar, Float: Width, Dim: RemoveAxis>(
 ) -> Array<Active<Mode, Float>, Dim::Smaller> {
     let divisor: Active<Mode, Float> = freedom(array.len_of(axis), ddof);
     let means = divided(&totals(array, axis), count(array.len_of(axis))).insert_axis(axis);
-    let means: ArrayView<Mode, _> = scalars(&means);
-    let means: ArrayView<Mode, Dim> = means.broadcast(array.raw_dim()).expect("the means lack only that axis");
-    let squares: Vec<Active<Mode, Float>> =
-        super::arithmetic::zipped::<SquaredDistance, Mode, Float, Dim>(&[scalars(array), means].map(Entries::Varied));
-    divided(&totals(&Layout::new(array.raw_dim(), false).filled(squares), axis), divisor)
-}
-
-struct SquaredDistance;
-
-impl Elementwise<2> for SquaredDistance {
-    #[inline(always)]
-    fn apply<Number: crate::Real>([entry, mean]: [Number; 2]) -> Number {
-        Square::apply([entry - mean])
-    }
+    let layout: Layout<Dim> = Layout::new(array.raw_dim(), false);
+    let squares = mapped::<SquaredDistance, 2, Mode, Float, Dim>([entries(array), entries(&means)], layout);
+    divided(&totals(&squares, axis), divisor)
 }

@@ -1,67 +1,126 @@
 //! An array as an operand: plain or active, owned or borrowed, and never copied.
 
-use super::bulk::{Bulk, Elementwise, Entries, Plane, View, each, flattened};
-use super::entry::{renamed, scalars};
+use super::bulk::{Elementwise, Start, Strided, map_arrays, rounded};
+use super::entry::renamed;
 use super::layout::Layout;
 use crate::bridge::rungs;
-use crate::convert::same_type;
 use crate::{Active, Element, Scalar, Width};
-use ndarray::{Array, ArrayBase, ArrayRef, CowArray, Data, Dimension, Ix2};
+use ndarray::{Array, ArrayBase, ArrayRef, CowArray, Data, Dimension};
 
 /// An operand of arithmetic on arrays. Its operators give arrays of active scalars.
-pub struct Term<'data, Mode, Float, Dim> {
-    entries: Entries<CowArray<'data, f64, Dim>, CowArray<'data, Active<Mode, Float>, Dim>>,
-    /// Whether ndarray would write the result over it, which settles the memory order.
-    pub(super) is_owned: bool,
+pub enum Term<'data, Mode, Float, Dim> {
+    /// Constants.
+    Plain(CowArray<'data, Float, Dim>),
+    /// Active scalars.
+    Varied(CowArray<'data, Active<Mode, Float>, Dim>),
 }
 
 impl<'data, Mode: Scalar, Float: Width, Dim: Dimension> Term<'data, Mode, Float, Dim> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new<Item: Element<Mode, Float>>(array: impl Into<CowArray<'data, Item, Dim>>) -> Self {
         let array: CowArray<'data, Item, Dim> = array.into();
-        let is_owned: bool = array.is_owned();
-        let entries: Entries<_, _> = if const { Item::ACTIVE } {
-            Entries::Varied(renamed(array))
-        } else {
-            let widened = |narrow: CowArray<Item, Dim>| narrow.mapv(|item| item.scalar().primal()).into();
-            Entries::Plain(same_type(array).unwrap_or_else(widened))
-        };
-        Term { entries, is_owned }
+        if const { Item::ACTIVE } { Term::Varied(renamed(array)) } else { Term::Plain(renamed(array)) }
     }
 
-    #[inline]
-    pub(super) fn view(&self) -> View<'_, Mode, Dim> {
-        match &self.entries {
-            Entries::Plain(array) => Entries::Plain(array.view()),
-            Entries::Varied(array) => Entries::Varied(scalars(array)),
+    #[inline(always)]
+    pub(super) fn entries(&self) -> Strided<'_, Mode> {
+        match self {
+            Term::Plain(array) => entries(array),
+            Term::Varied(array) => entries(array),
+        }
+    }
+
+    /// Whether ndarray would write a result of this shape over it, which settles the memory order.
+    #[inline(always)]
+    pub(super) fn is_spare(&self, shape: &[usize]) -> bool {
+        self.is_owned() && self.entries().lengths == shape
+    }
+
+    #[inline(always)]
+    pub(super) fn is_owned(&self) -> bool {
+        match self {
+            Term::Plain(array) => array.is_owned(),
+            Term::Varied(array) => array.is_owned(),
+        }
+    }
+
+    /// A function of its entries, which replace the operand at `position`. The results take its memory if they can.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn mapped<Function: Elementwise<ARITY>, const ARITY: usize>(
+        self,
+        position: usize,
+        others: [Strided<'_, Mode>; ARITY],
+    ) -> Array<Active<Mode, Float>, Dim> {
+        let operands = |own| std::array::from_fn(|index| if index == position { own } else { others[index] });
+        match self {
+            Term::Varied(array) if array.is_owned() => {
+                let mut array: Array<Active<Mode, Float>, Dim> = array.into_owned();
+                update::<Function, ARITY, Mode, Float, Dim>(&mut array, position, others);
+                array
+            }
+            Term::Varied(ref array) => {
+                mapped::<Function, ARITY, _, _, _>(operands(entries(array)), Layout::like(array))
+            }
+            Term::Plain(ref array) => mapped::<Function, ARITY, _, _, _>(operands(entries(array)), Layout::like(array)),
         }
     }
 }
 
-/// Applies a function to each entry of an array, which comes first, and to some scalars.
-#[inline]
+/// The entries of an array of floats.
+#[inline(always)]
+pub(super) fn entries<Mode: Scalar, Item, Dim: Dimension>(array: &ArrayRef<Item, Dim>) -> Strided<'_, Mode> {
+    Strided::of(array).expect("the entries are floats")
+}
+
+#[inline(always)]
+#[track_caller]
+fn check_shapes<Mode: Scalar>(operands: &[Strided<'_, Mode>], shape: &[usize]) {
+    for Strided { lengths, .. } in operands.iter().filter(|operand| !operand.stretches_to(shape)) {
+        panic!("ndarray: could not broadcast array from shape: {lengths:?} to: {shape:?}");
+    }
+}
+
+/// A new array with a function of the corresponding entries of some arrays.
+#[inline(always)]
+#[track_caller]
 pub(super) fn mapped<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar, Float: Width, Dim: Dimension>(
-    array: &View<'_, Mode, Dim>,
-    others: &[Mode],
+    operands: [Strided<'_, Mode>; ARITY],
+    layout: Layout<Dim>,
 ) -> Array<Active<Mode, Float>, Dim> {
-    let flat: Entries<CowArray<f64, Ix2>, CowArray<Mode, Ix2>> = flattened(array);
-    let plane: Plane<Mode> = flat.plane();
-    let operand = |index: usize| if index == 0 { plane } else { Plane::repeating(&others[index - 1], plane.shape()) };
-    let results: Vec<Mode> = Bulk::map_planes::<Function, ARITY>(std::array::from_fn(operand));
-    each!(array, array => Layout::like(array)).filled(activated(results))
+    check_shapes(&operands, layout.shape.slice());
+    let mut results = layout.uninitialized::<Active<Mode, Float>>();
+    let start: Start<Mode> = Start::Varied(results.as_mut_ptr().cast_const().cast());
+    // SAFETY: the shapes are checked, the array is new, and the map sets each of its entries.
+    unsafe {
+        let target: Strided<Mode> = Strided { start, lengths: results.shape(), strides: results.strides() };
+        map_arrays::<Function, ARITY, Mode, Float>(operands, target);
+        results.assume_init()
+    }
+}
+
+/// Overwrites an array with a function of its entries, which replace the operand at `position` if there is one.
+#[inline(always)]
+#[track_caller]
+pub(super) fn update<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar, Float: Width, Dim: Dimension>(
+    array: &mut ArrayRef<Active<Mode, Float>, Dim>,
+    position: usize,
+    others: [Strided<'_, Mode>; ARITY],
+) {
+    let start: Start<Mode> = Start::Varied(array.as_mut_ptr().cast_const().cast());
+    let target: Strided<Mode> = Strided { start, lengths: array.shape(), strides: array.strides() };
+    let operands: [Strided<Mode>; ARITY] =
+        std::array::from_fn(|index| if index == position { target } else { others[index] });
+    check_shapes(&operands, target.lengths);
+    // SAFETY: the shapes are checked, and the unique borrow keeps the other operands apart from the target.
+    unsafe { map_arrays::<Function, ARITY, Mode, Float>(operands, target) }
 }
 
 /// The scalars rounded to a width, as active floats in the same memory.
 #[inline]
 pub(super) fn activated<Mode: Scalar, Float: Width>(mut scalars: Vec<Mode>) -> Vec<Active<Mode, Float>> {
     if size_of::<Float>() < size_of::<f64>() {
-        for scalar in &mut scalars {
-            // Adding the rounding error as a constant is exact, and records nothing.
-            let error: f64 = Float::nearest(scalar.primal()).widen() - scalar.primal();
-            if error.abs() > 0.0 {
-                *scalar = *scalar + Mode::constant(error);
-            }
-        }
+        scalars.iter_mut().for_each(|scalar| *scalar = rounded::<Mode, Float>(*scalar));
     }
     exact(scalars)
 }

@@ -1,6 +1,10 @@
 //! The few operations that differ between instruction sets, beyond what `fearless_simd` covers.
 
+use super::SlotLanes;
+use crate::Reverse;
+use crate::tape::Slot;
 use fearless_simd::prelude::*;
+use std::mem::MaybeUninit;
 
 /// Adding this rounds a float below 2^51 to an integer, which then fills the low bits of the sum.
 pub const ROUNDER: f64 = 1.5 * (1_u64 << 52) as f64;
@@ -21,6 +25,18 @@ pub trait Level: Simd {
     #[inline(always)]
     fn store_short(self, vector: Self::f64s, floats: &mut [f64]) {
         floats.iter_mut().zip(vector.as_slice()).for_each(|(float, lane)| *float = *lane);
+    }
+
+    /// Splits reverse-mode scalars into values and slots, if there are instructions for that many.
+    #[inline(always)]
+    fn load_pairs(self, _: &[Reverse<f64>], _: &mut SlotLanes) -> Option<Self::f64s> {
+        None
+    }
+
+    /// Joins values and consecutive slots, and tells whether there are instructions for that many.
+    #[inline(always)]
+    fn store_pairs(self, _: Self::f64s, _: Slot, _: &mut [MaybeUninit<Reverse<f64>>]) -> bool {
+        false
     }
 
     /// `x * 2^exponent`, for an integer exponent within ±2000.
@@ -45,7 +61,8 @@ impl Level for fearless_simd::Neon {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use super::Level;
+    use super::{Level, MaybeUninit, Reverse, Slot, SlotLanes};
+    use crate::lanes::pairs::x86::{load_eight, load_four, store_eight, store_four};
     use fearless_simd::prelude::*;
     use fearless_simd::{Avx2, Avx512, f64x4, f64x8};
     use std::arch::x86_64::*;
@@ -68,6 +85,19 @@ mod x86 {
         fn store_short(self, vector: f64x8<Self>, floats: &mut [f64]) {
             // SAFETY: as in `load_short`.
             unsafe { _mm512_mask_storeu_pd(floats.as_mut_ptr(), first_of_eight(floats.len()), vector.into()) }
+        }
+
+        #[inline(always)]
+        fn load_pairs(self, pairs: &[Reverse<f64>], slots: &mut SlotLanes) -> Option<f64x8<Self>> {
+            // SAFETY: the token proves the instruction set.
+            Some(unsafe { load_eight(pairs, slots) }.simd_into(self))
+        }
+
+        #[inline(always)]
+        fn store_pairs(self, values: f64x8<Self>, first: Slot, places: &mut [MaybeUninit<Reverse<f64>>]) -> bool {
+            // SAFETY: the token proves the instruction set.
+            unsafe { store_eight(values.into(), first, places) };
+            true
         }
 
         #[inline(always)]
@@ -107,6 +137,20 @@ mod x86 {
         fn store_short(self, vector: f64x4<Self>, floats: &mut [f64]) {
             // SAFETY: as in `load_short`.
             unsafe { _mm256_maskstore_pd(floats.as_mut_ptr(), first_of_four(self, floats.len()), vector.into()) }
+        }
+
+        #[inline(always)]
+        fn load_pairs(self, pairs: &[Reverse<f64>], slots: &mut SlotLanes) -> Option<f64x4<Self>> {
+            // SAFETY: the token proves the instruction set.
+            Some(unsafe { load_four(pairs.first_chunk()?, slots) }.simd_into(self))
+        }
+
+        #[inline(always)]
+        fn store_pairs(self, values: f64x4<Self>, first: Slot, places: &mut [MaybeUninit<Reverse<f64>>]) -> bool {
+            let Some(places) = places.first_chunk_mut() else { return false };
+            // SAFETY: the token proves the instruction set.
+            unsafe { store_four(values.into(), first, places) };
+            true
         }
     }
 

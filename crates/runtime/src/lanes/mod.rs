@@ -9,12 +9,16 @@ mod elementary;
 mod level;
 mod modes;
 mod native;
+mod pairs;
 
 pub use dispatch::{InstructionSet, Isa, Job, Portable, dispatch, dispatch_on};
 pub(crate) use modes::single_lane;
+pub(crate) use pairs::SlotLanes;
 
-use crate::Scalar;
+use crate::tape::Slot;
+use crate::{Reverse, Scalar};
 use adjoin_primitives::Real;
+use std::mem::MaybeUninit;
 
 /// [`WIDTH`](Self::WIDTH) scalars of one mode. Every [`Scalar`] is itself one lane.
 pub trait Lanes: Real + 'static {
@@ -44,6 +48,27 @@ pub trait Lanes: Real + 'static {
 
     /// Overwrites the first scalars of a slice of any length.
     fn store(self, scalars: &mut [Self::Scalar]);
+
+    /// [`load`](Self::load) for the values of reverse-mode scalars, in at most one native vector. It sets their slots.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn load_pairs(pairs: &[Reverse<Self::Scalar>], slots: &mut SlotLanes) -> Self {
+        pairs::load(pairs, slots)
+    }
+
+    /// [`store`](Self::store) as reverse-mode scalars, whose slots count up from `first`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn store_pairs(self, first: Slot, places: &mut [MaybeUninit<Reverse<Self::Scalar>>]) {
+        pairs::store(self, first, places);
+    }
+
+    /// Whether the first `count` slots count up by one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_run(slots: &SlotLanes, count: usize) -> bool {
+        (1..count).all(|lane| slots[lane] == slots[0].wrapping_add(lane as Slot))
+    }
 
     /// The sum of the lanes, in a fixed order.
     fn sum(self) -> Self::Scalar;

@@ -1,11 +1,15 @@
 //! One native vector of `f64`, with every primitive.
 
 use super::level::Level;
-use super::{Lanes, elementary};
+use super::{Lanes, SlotLanes, elementary, pairs};
+use crate::Reverse;
+use crate::tape::Slot;
 use adjoin_primitives::{Mask, Real};
 use elem_simd_math::f64x::{u10, u15, u35};
 use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
 use std::f64::consts::PI;
+use std::mem::MaybeUninit;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Rem, Sub};
 
 #[derive(Clone, Copy)]
@@ -321,6 +325,24 @@ impl<Token: Level> Lanes for Native<Token> {
             Some(whole) => self.0.store_slice(whole),
             None => Token::detected().store_short(self.0, scalars),
         }
+    }
+    #[inline(always)]
+    fn load_pairs(pairs: &[Reverse<f64>], slots: &mut SlotLanes) -> Self {
+        match Token::detected().load_pairs(pairs, slots) {
+            Some(values) => Native(values),
+            None => pairs::load(pairs, slots),
+        }
+    }
+    #[inline(always)]
+    fn store_pairs(self, first: Slot, places: &mut [MaybeUninit<Reverse<f64>>]) {
+        if !Token::detected().store_pairs(self.0, first, places) {
+            pairs::store(self, first, places);
+        }
+    }
+    #[inline(always)]
+    fn is_run(slots: &SlotLanes, count: usize) -> bool {
+        let run: u32x8<Token> = u32x8::simd_from(Token::detected(), [0, 1, 2, 3, 4, 5, 6, 7]) + slots[0];
+        u32x8::simd_from(Token::detected(), *slots).simd_eq(run).to_bitmask().trailing_ones() as usize >= count
     }
     #[inline(always)]
     fn sum(self) -> f64 {

@@ -10,6 +10,7 @@ use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 /// # Panics
 /// An operation on an active value panics unless a tape of its mode is recording on this thread.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Reverse<Inner> {
     pub(crate) value: Inner,
     pub(crate) slot: Slot,

@@ -1,6 +1,6 @@
 //! The write end of the tape that is recording on this thread: the hottest code in the runtime.
 
-use super::{CONSTANT, Code, Edge, Pullback, PullbackCode, Records, Slot};
+use super::{CONSTANT, Code, Edge, PullbackCode, Records, Slot};
 use crate::{Reverse, Scalar};
 use std::any::TypeId;
 use std::cell::Cell;
@@ -208,27 +208,13 @@ pub(crate) fn push_pullback<Inner: Scalar>(
     operands: &[Reverse<Inner>],
     code: PullbackCode<Inner>,
 ) -> Slot {
-    push_code(count, operands, Code::Rule(code))
-}
-
-pub(super) fn push_code<Inner: Scalar>(count: usize, operands: &[Reverse<Inner>], code: Code<Inner>) -> Slot {
-    let mut first: usize = 0;
+    let mut first: Slot = CONSTANT;
     with_cursor::<Inner, ()>(|cursor| {
         cursor.with_records::<Inner>(|records| {
-            first = records.slots();
-            if first + count > records.slot_limit {
-                super::tape_is_full();
-            }
             let start: usize = records.operands.len();
             records.operands.extend(operands.iter().map(|operand| operand.slot));
-            records.pullbacks.push(Pullback {
-                results: first..first + count,
-                position: records.edges.len(),
-                operands: start..start + operands.len(),
-                code,
-            });
-            records.skipped += count;
+            first = records.push_code(count, start, Code::Rule(code));
         });
     });
-    first as Slot
+    first
 }

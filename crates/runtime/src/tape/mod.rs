@@ -46,7 +46,7 @@ struct Pullback<Inner> {
 enum Code<Inner> {
     Rule(PullbackCode<Inner>),
     #[cfg(feature = "ndarray")]
-    Block(Box<dyn block::Block<Inner>>),
+    Block(block::Block),
     #[cfg(feature = "rayon")]
     Fork(fork::Fork<Inner>),
 }
@@ -91,7 +91,7 @@ impl<Inner> Records<Inner> {
         self.pullbacks.clear();
         self.operands.clear();
         #[cfg(feature = "ndarray")]
-        self.store.clear();
+        self.store.truncate(block::Lengths::default());
     }
 
     /// The slot of an edge that is recorded now, less its position.
@@ -103,6 +103,24 @@ impl<Inner> Records<Inner> {
     #[inline(always)]
     fn slots(&self) -> usize {
         self.origin() + self.edges.len()
+    }
+
+    /// Records reverse code for the next `count` slots, and gives the first. Its operands start at `start`.
+    #[inline(always)]
+    fn push_code(&mut self, count: usize, start: usize, code: Code<Inner>) -> Slot {
+        let first: usize = self.slots();
+        if first + count > self.slot_limit {
+            tape_is_full();
+        }
+        let operands: Range<usize> = start..self.operands.len();
+        self.pullbacks.extend(Some(Pullback {
+            results: first..first + count,
+            position: self.edges.len(),
+            operands,
+            code,
+        }));
+        self.skipped += count;
+        first as Slot
     }
 
     fn reserve(&mut self, count: usize) {

@@ -10,9 +10,8 @@ pub(crate) struct Mark<Inner> {
     skipped: usize,
     pullbacks: usize,
     operands: usize,
-    /// The lengths of the blocks' numbers and slots.
     #[cfg(feature = "ndarray")]
-    store: (usize, usize),
+    store: super::block::Lengths,
     mode: PhantomData<Inner>,
 }
 
@@ -30,7 +29,7 @@ impl<Inner: Scalar> Mark<Inner> {
             pullbacks: records.pullbacks.len(),
             operands: records.operands.len(),
             #[cfg(feature = "ndarray")]
-            store: (records.store.kept.len(), records.store.slots.len()),
+            store: records.store.lengths(),
             mode: PhantomData,
         })
     }
@@ -45,10 +44,7 @@ impl<Inner: Scalar> Mark<Inner> {
             records.operands.truncate(self.operands);
             records.skipped = self.skipped;
             #[cfg(feature = "ndarray")]
-            {
-                records.store.kept.truncate(self.store.0);
-                records.store.slots.truncate(self.store.1);
-            }
+            records.store.truncate(self.store);
             (slots - records.slots(), records.pullbacks.drain(self.pullbacks..).collect::<Vec<_>>())
         });
         dropped.map_or(0, |(slots, _)| slots)

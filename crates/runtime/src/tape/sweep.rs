@@ -69,7 +69,7 @@ impl<Inner: Scalar> Records<Inner> {
             match &pullback.code {
                 Code::Rule(code) => self.apply_rule(pullback, code, adjoints, scratch),
                 #[cfg(feature = "ndarray")]
-                Code::Block(block) => self.apply_block((pullback, &**block), adjoints.all(), scratch, GUARDED),
+                Code::Block(block) => self.apply_block(pullback, block, adjoints.all(), scratch, GUARDED),
                 #[cfg(feature = "rayon")]
                 Code::Fork(fork) => adjoints.sweep_fork(fork),
             }

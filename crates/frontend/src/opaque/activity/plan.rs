@@ -132,6 +132,13 @@ pub struct Node {
     pub active_variables: Vec<(Ident, bool)>,
 }
 
+impl Node {
+    /// Whether no differentiated value reaches it.
+    pub fn is_plain(&self) -> bool {
+        self.value.flow.is_plain()
+    }
+}
+
 /// How a type annotation is printed, unless it stays as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Annotation {

@@ -1,15 +1,18 @@
 //! Planes in forward mode, where the rules apply to whole matrices of values and of tangents.
 
-use super::{Bulk, Entries, Plane, scalarwise};
-use crate::{Dual, Scalar};
-use ndarray::{Array2, ArrayViewMut2, CowArray, Ix2};
+use super::plane::View;
+use super::{Bulk, Plane, scalarwise};
+use crate::{Dual, Scalar, Width};
+use ndarray::{Array2, ArrayViewMut2};
 
-type Part<'data, Inner> = Entries<CowArray<'data, f64, Ix2>, CowArray<'data, Inner, Ix2>>;
-
-fn values<Inner: Scalar, const DIRECTIONS: usize>(plane: Plane<'_, Dual<Inner, DIRECTIONS>>) -> Part<'_, Inner> {
-    match plane {
-        Entries::Plain(array) => Entries::Plain(array.into()),
-        Entries::Varied(array) => Entries::Varied(array.map(|entry| entry.value).into()),
+/// The plane of values, which `copy` holds unless they are constants.
+fn values<'data, Inner: Scalar, const DIRECTIONS: usize>(
+    plane: Plane<'data, Dual<Inner, DIRECTIONS>>,
+    copy: &'data mut Option<Array2<Inner>>,
+) -> Plane<'data, Inner> {
+    match plane.view() {
+        View::Varied(array) => copy.insert(array.map(|entry| entry.value)).view().into(),
+        _ => plane.as_constants().expect("the entries are no scalars"),
     }
 }
 
@@ -18,29 +21,29 @@ fn tangents<Inner: Scalar, const DIRECTIONS: usize>(
     plane: Plane<'_, Dual<Inner, DIRECTIONS>>,
     direction: usize,
 ) -> Option<Array2<Inner>> {
-    let Entries::Varied(array) = plane else { return None };
+    let View::Varied(array) = plane.view() else { return None };
     let moves: bool = array.iter().any(|entry| !entry.tangents[direction].vanishes());
     moves.then(|| array.map(|entry| entry.tangents[direction]))
 }
 
 impl<Inner: Scalar, const DIRECTIONS: usize> Bulk<Inner> for Dual<Inner, DIRECTIONS> {
-    fn multiply(left: Plane<'_, Self>, right: Plane<'_, Self>) -> Vec<Self> {
+    fn multiply<Float: Width>(left: Plane<'_, Self>, right: Plane<'_, Self>) -> Vec<Self> {
         if scalarwise::is_small(&left, &right) {
             return scalarwise::multiply(&left, &right);
         }
-        let (left_values, right_values): (Part<Inner>, Part<Inner>) = (values(left), values(right));
-        let product: Vec<Inner> = Inner::multiply(left_values.plane(), right_values.plane());
+        let [left_copy, right_copy]: &mut [Option<Array2<Inner>>; 2] = &mut [None, None];
+        let [left_values, right_values]: [Plane<Inner>; 2] = [values(left, left_copy), values(right, right_copy)];
+        let product: Vec<Inner> = Inner::multiply::<Float>(left_values, right_values);
         let mut results: Vec<Self> = product.into_iter().map(Self::lift).collect();
         for direction in 0..DIRECTIONS {
             let (left_slopes, right_slopes) = (tangents(left, direction), tangents(right, direction));
             let total_by = |add: fn(Plane<Inner>, Plane<Inner>, ArrayViewMut2<Inner>)| -> Array2<Inner> {
-                let mut total: Array2<Inner> =
-                    Array2::from_elem((left.shape()[0], right.shape()[1]), Inner::constant(0.0));
+                let mut total: Array2<Inner> = Array2::from_elem((left.shape[0], right.shape[1]), Inner::constant(0.0));
                 if let Some(slopes) = &left_slopes {
-                    add(Entries::Varied(slopes.view()), right_values.plane(), total.view_mut());
+                    add(slopes.view().into(), right_values, total.view_mut());
                 }
                 if let Some(slopes) = &right_slopes {
-                    add(left_values.plane(), Entries::Varied(slopes.view()), total.view_mut());
+                    add(left_values, slopes.view().into(), total.view_mut());
                 }
                 total
             };

@@ -1,7 +1,9 @@
 //! Operations on planes of scalars, which each mode does in its own way on the mode below it.
 
 mod forward;
+mod function;
 mod links;
+mod map;
 mod plain;
 mod plane;
 mod product;
@@ -9,29 +11,45 @@ mod recording;
 mod reverse;
 mod scalarwise;
 
-pub(super) use plane::{Entries, Plane, View, each, flat, flattened};
-pub(super) use scalarwise::{inner_product, summed};
+pub use function::Elementwise;
+pub(super) use function::{Applied, ScaledSum, Square, SquaredDistance};
+pub use plane::Strided;
+pub(super) use plane::{Plane, Start, flat};
+pub(super) use scalarwise::{inner_product, rounded, summed};
+pub(crate) use {
+    links::{Link, pull_links},
+    product::Product,
+};
 
 use crate::locate::Traced;
-use crate::{Real, Rule, Scalar, rules};
+use crate::{Scalar, Width};
 use ndarray::{ArrayView2, ArrayViewMut2};
-use std::marker::PhantomData;
 
-/// Fewer entries than this are done one by one, since a block costs as much to set up.
-pub(super) const SMALL: usize = 16;
+/// Element-wise work on fewer entries than this is done one by one, since a block costs as much to set up.
+pub(super) const FEW_ENTRIES: usize = 6;
+
+/// A sum or a product with fewer terms than this is done one by one.
+const FEW_TERMS: usize = 16;
 
 /// The operations on whole arrays that each mode has, by default one scalar at a time. Results come row after row.
 pub trait Bulk<Inner>: Sized {
     /// Whether element-wise work runs in lanes and leaves one record.
     const HAS_BLOCKS: bool = false;
 
-    /// Applies a function to the corresponding entries of planes of one shape.
+    /// Sets each entry of `target` to a function of the corresponding entries of some planes, rounded to `Float`.
+    ///
+    /// # Safety
+    /// The planes have one shape. `target` has a place of its own for a scalar at each index, which may be written to,
+    /// and which an operand can share only at that index.
     #[inline]
-    fn map_planes<Function: Elementwise<ARITY>, const ARITY: usize>(operands: [Plane<'_, Self>; ARITY]) -> Vec<Self>
-    where
+    unsafe fn map_planes<Function: Elementwise<ARITY>, const ARITY: usize, Float: Width>(
+        operands: &[Plane<'_, Self>; ARITY],
+        target: &Plane<'_, Self>,
+    ) where
         Self: Scalar,
     {
-        scalarwise::map::<Function, ARITY, Self>(&operands)
+        // SAFETY: the conditions are the caller's.
+        unsafe { scalarwise::map::<Function, ARITY, Self, Float>(operands, target) }
     }
 
     /// The sums over the axes that are not `kept`.
@@ -42,8 +60,8 @@ pub trait Bulk<Inner>: Sized {
         scalarwise::sums(plane, kept)
     }
 
-    /// The matrix product.
-    fn multiply(left: Plane<'_, Self>, right: Plane<'_, Self>) -> Vec<Self>
+    /// The matrix product, which need be no more precise than `Float`.
+    fn multiply<Float: Width>(left: Plane<'_, Self>, right: Plane<'_, Self>) -> Vec<Self>
     where
         Self: Scalar,
     {
@@ -77,56 +95,54 @@ pub trait Bulk<Inner>: Sized {
 
 impl Bulk<f64> for Traced {}
 
-/// A function of some floats that can run in any mode and in lanes.
-pub trait Elementwise<const ARITY: usize> {
-    /// Its partial derivatives, if they are the same everywhere.
-    #[inline(always)]
-    fn fixed_slopes() -> Option<[f64; ARITY]> {
-        None
-    }
-
-    /// Its value.
-    fn apply<Number: Real>(operands: [Number; ARITY]) -> Number;
-}
-
-/// A primitive as an element-wise function.
-pub(super) struct Applied<Primitive>(PhantomData<Primitive>);
-
-impl<Primitive: Rule<ARITY>, const ARITY: usize> Elementwise<ARITY> for Applied<Primitive> {
-    #[inline(always)]
-    fn fixed_slopes() -> Option<[f64; ARITY]> {
-        let linear = [typeid::of::<rules::Add>(), typeid::of::<rules::Sub>(), typeid::of::<rules::Neg>()];
-        let slope = |operand: usize| Primitive::partial(operand, [0.0; ARITY], 0.0);
-        linear.contains(&typeid::of::<Primitive>()).then(|| std::array::from_fn(slope))
-    }
-
-    #[inline(always)]
-    fn apply<Number: Real>(operands: [Number; ARITY]) -> Number {
-        Primitive::value(operands)
+/// Sets each entry of `target` to a function of the corresponding entries of some arrays, rounded to `Float`.
+///
+/// # Safety
+/// The operands stretch to the shape of `target`, which is as [`Bulk::map_planes`] needs it.
+#[inline(always)]
+pub(super) unsafe fn map_arrays<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar, Float: Width>(
+    operands: [Strided<'_, Mode>; ARITY],
+    target: Strided<'_, Mode>,
+) {
+    // SAFETY: an axis that stretches has no step, and the rest is the caller's promise.
+    unsafe {
+        if target.lengths.len() > 2 {
+            return map_by_planes(operands, target, Mode::map_planes::<Function, ARITY, Float>);
+        }
+        let target: Plane<Mode> = target.plane();
+        let mut planes: [Plane<Mode>; ARITY] = [target; ARITY];
+        for (plane, operand) in planes.iter_mut().zip(&operands) {
+            *plane = Plane::new(operand.start, target.shape, operand.plane().steps);
+        }
+        Mode::map_planes::<Function, ARITY, Float>(&planes, &target);
     }
 }
 
-/// A function with its two operands exchanged.
-pub(super) struct Flipped<Function>(PhantomData<Function>);
-
-impl<Function: Elementwise<2>> Elementwise<2> for Flipped<Function> {
-    #[inline(always)]
-    fn fixed_slopes() -> Option<[f64; 2]> {
-        Function::fixed_slopes().map(|[first, second]| [second, first])
+/// [`map_arrays`] as one plane if the strides allow it, and otherwise for each index of the first axis.
+unsafe fn map_by_planes<Mode: Scalar, const ARITY: usize>(
+    operands: [Strided<'_, Mode>; ARITY],
+    target: Strided<'_, Mode>,
+    map_planes: unsafe fn(&[Plane<'_, Mode>; ARITY], &Plane<'_, Mode>),
+) {
+    let axes: usize = target.lengths.len();
+    for inner in (1..axes).rev() {
+        let (rows, columns): (&[usize], &[usize]) = target.lengths.split_at(axes - inner);
+        let merged = |array: &Strided<Mode>| -> Option<Plane<Mode>> {
+            let steps: [isize; 2] = [array.merged_step(inner..axes, &target)?, array.merged_step(0..inner, &target)?];
+            // SAFETY: the merged axes reach the entries that the separate ones do.
+            Some(unsafe { Plane::new(array.start, [rows.iter().product(), columns.iter().product()], steps) })
+        };
+        let planes: [Option<Plane<Mode>>; ARITY] = operands.each_ref().map(merged);
+        if let Some(target) = merged(&target).filter(|_| planes.iter().all(Option::is_some)) {
+            // SAFETY: the conditions are the caller's.
+            return unsafe { map_planes(&planes.map(Option::unwrap), &target) };
+        }
     }
-
-    #[inline(always)]
-    fn apply<Number: Real>([first, second]: [Number; 2]) -> Number {
-        Function::apply([second, first])
-    }
-}
-
-/// `x * x`
-pub(super) struct Square;
-
-impl Elementwise<1> for Square {
-    #[inline(always)]
-    fn apply<Number: Real>([x]: [Number; 1]) -> Number {
-        x * x
+    for index in 0..target.lengths[0] as isize {
+        let start = |array: &Strided<Mode>| array.start.offset(index * array.step(axes - 1));
+        let part: Strided<Mode> =
+            Strided { start: start(&target), lengths: &target.lengths[1..], strides: &target.strides[1..] };
+        // SAFETY: axes count from the last, so each operand's first is now out of sight.
+        unsafe { map_by_planes(operands.map(|array| Strided { start: start(&array), ..array }), part, map_planes) };
     }
 }

@@ -1,17 +1,32 @@
 //! The record of a matrix product, whose reverse is one product for each active operand.
 
-use super::links::{Link, Weights};
-use super::recording::{Slots, pack, unpack};
-use super::{Entries, Plane, scalarwise};
-use crate::tape::block::{Block, Recorder, Store, Sweep};
+use super::links::{Link, Slots, Weights, pull_links};
+use super::recording::{pack, unpack};
+use super::{Plane, Start, scalarwise};
+use crate::tape::block::{self, Store, Sweep};
 use crate::tape::{CONSTANT, Slot};
 use crate::{Reverse, Scalar};
-use ndarray::{ArrayView2, ArrayViewMut2, ShapeBuilder};
+use ndarray::{ArrayViewMut2, ShapeBuilder};
 
-/// The first entries of a slice as a matrix, row after row.
-#[inline]
-pub(super) fn matrix<Item>(entries: &[Item], [rows, columns]: [usize; 2]) -> ArrayView2<'_, Item> {
-    ArrayView2::from_shape((rows, columns), entries).expect("there is one entry for each index")
+/// Below this many multiplications, a product of `f32` gains less from its width than the conversions cost.
+const NARROW_WORK: usize = 1 << 14;
+
+/// Where an operand's values are in the store, row after row.
+#[derive(Clone, Copy)]
+enum Values {
+    Kept(usize),
+    Narrow(usize),
+}
+
+/// Where an operand's adjoints are.
+#[derive(Clone, Copy)]
+enum Adjoints {
+    /// It is constant.
+    None,
+    /// Side by side within each row, and the rows a step apart, as in a view of one operation's results.
+    Rows { first: Slot, down: Slot },
+    /// In the slots that the store lists from this position on.
+    Listed(usize),
 }
 
 /// An operand, taken apart in the order in which it lay in memory.
@@ -20,106 +35,176 @@ struct Operand {
     /// Its shape in that order.
     shape: [usize; 2],
     is_transposed: bool,
-    /// Where its values are in the store. They are there only if the other operand is active.
-    start: usize,
-    slots: Option<Slots>,
+    values: Values,
+    adjoints: Adjoints,
+}
+
+/// The first entries of a slice as a matrix whose rows start `down` apart, which is at least their length.
+#[inline(always)]
+fn matrix<Item>(entries: &mut [Item], [rows, columns]: [usize; 2], down: usize) -> ArrayViewMut2<'_, Item> {
+    assert!(down >= columns && entries.len() >= (rows - 1) * down + columns);
+    // SAFETY: the rows lie within the slice, and do not overlap.
+    unsafe { ArrayViewMut2::from_shape_ptr((rows, columns).strides((down, 1)), entries.as_mut_ptr()) }
+}
+
+/// [`Adjoints::Rows`], if the slots lie so.
+#[inline(always)]
+fn as_rows(slots: &[Slot], [rows, columns]: [usize; 2]) -> Option<Adjoints> {
+    let first: Slot = slots[0];
+    let down: Slot = if rows > 1 { slots[columns].checked_sub(first)? } else { columns as Slot };
+    let length: usize = if down as usize == columns { rows * columns } else { columns };
+    let is_run = |row: usize| {
+        let (run, start) = (&slots[row * length..][..length], first.wrapping_add(down.wrapping_mul(row as Slot)));
+        run.iter().fold((0, start), |(strays, next), slot| (strays | (slot ^ next), next.wrapping_add(1))).0 == 0
+    };
+    let runs: usize = if length == columns { rows } else { 1 };
+    (first != CONSTANT && down as usize >= columns && (0..runs).all(is_run)).then_some(Adjoints::Rows { first, down })
 }
 
 impl Operand {
-    fn new<Inner: Scalar>(plane: Plane<'_, Reverse<Inner>>, store: &mut Store<Inner>) -> Operand {
+    #[inline(always)]
+    fn new<Inner: Scalar>(plane: Plane<'_, Reverse<Inner>>, store: &mut Store<Inner>, is_narrow: bool) -> Operand {
         let is_transposed: bool = plane.runs_down();
         let plane: Plane<Reverse<Inner>> = if is_transposed { plane.transposed() } else { plane };
-        let (shape, start): ([usize; 2], usize) = (plane.shape(), store.kept.len());
-        let slots: Option<Slots> = unpack(plane, store.kept.grow(shape[0] * shape[1]), &mut store.slots);
-        Operand { shape, is_transposed, start, slots }
+        let (shape, count, zero): ([usize; 2], usize, Inner) = (plane.shape, plane.count(), Inner::constant(0.0));
+        let Store { kept, narrow, slots, scratch, .. } = store;
+        let values: Values = if is_narrow { Values::Narrow(narrow.len()) } else { Values::Kept(kept.len()) };
+        let list: Option<usize> = if !is_narrow {
+            unpack(&plane, kept.grow(count, zero), slots)
+        } else if let Some(constants) = plane.as_constants::<f64>() {
+            constants.copy_into(narrow.grow(count, 0.0), |entry| entry as f32);
+            None
+        } else {
+            scratch.truncate(0);
+            let list: Option<usize> = unpack(&plane, scratch.grow(count, zero), slots);
+            narrow
+                .grow(count, 0.0)
+                .iter_mut()
+                .zip(&**scratch)
+                .for_each(|(place, value)| *place = value.primal() as f32);
+            list
+        };
+        let placed = |start: usize| {
+            as_rows(&slots[start..], shape).inspect(|_| slots.truncate(start)).unwrap_or(Adjoints::Listed(start))
+        };
+        Operand { shape, is_transposed, values, adjoints: list.map_or(Adjoints::None, placed) }
     }
 
-    fn values<'store, Inner>(&self, store: &'store Store<Inner>) -> ArrayView2<'store, Inner> {
-        let values: ArrayView2<Inner> = matrix(&store.kept[self.start..], self.shape);
-        if self.is_transposed { values.reversed_axes() } else { values }
+    #[inline(always)]
+    fn is_active(&self) -> bool {
+        !matches!(self.adjoints, Adjoints::None)
+    }
+
+    #[inline(always)]
+    fn values<'store, Inner: Scalar>(&self, kept: &'store [Inner], narrow: &'store [f32]) -> Plane<'store, Inner> {
+        let values: Plane<Inner> = match self.values {
+            Values::Kept(start) => Plane::of_rows(&kept[start..], self.shape, Start::Varied),
+            Values::Narrow(start) => Plane::of_rows(&narrow[start..], self.shape, Start::Narrow),
+        };
+        if self.is_transposed { values.transposed() } else { values }
     }
 
     fn slot(&self, [row, column]: [usize; 2], list: &[Slot]) -> Slot {
-        let index: [usize; 2] = if self.is_transposed { [column, row] } else { [row, column] };
-        self.slots.map_or(CONSTANT, |slots| slots.at(index, self.shape[1], list))
+        let [row, column]: [usize; 2] = if self.is_transposed { [column, row] } else { [row, column] };
+        match self.adjoints {
+            Adjoints::None => CONSTANT,
+            Adjoints::Rows { first, down } => first + down * row as Slot + column as Slot,
+            Adjoints::Listed(start) => list[start + row * self.shape[1] + column],
+        }
     }
 
     /// Adds a product to its adjoints: in place if they form a matrix, and otherwise by way of a copy.
-    fn receive<Inner: Scalar>(&self, factors: [ArrayView2<'_, Inner>; 2], sweep: &mut Sweep<'_, Inner>) {
-        let (Some(slots), [rows, columns], is_guarded) = (self.slots, self.shape, sweep.is_guarded) else { return };
-        let add = |total: ArrayViewMut2<Inner>| {
-            let total: ArrayViewMut2<Inner> = if self.is_transposed { total.reversed_axes() } else { total };
-            let [left, right]: [Plane<Inner>; 2] = factors.map(Entries::Varied);
-            if is_guarded {
-                scalarwise::add_guarded_product(left, right, total)
-            } else {
-                Inner::multiply_into(left, right, total)
-            }
+    #[inline(always)]
+    fn receive<Inner: Scalar>(&self, [left, right]: [Plane<'_, Inner>; 2], sweep: &mut Sweep<'_, Inner>) {
+        let [left, right] = if self.is_transposed { [right.transposed(), left.transposed()] } else { [left, right] };
+        let (shape, columns): ([usize; 2], usize) = (self.shape, self.shape[1]);
+        let total: ArrayViewMut2<Inner> = if let Adjoints::Rows { first, down } = self.adjoints {
+            matrix(&mut sweep.adjoints[first as usize..], shape, down as usize)
+        } else {
+            sweep.scratch.clear();
+            sweep.scratch.resize(shape[0] * columns, Inner::constant(0.0));
+            matrix(sweep.scratch, shape, columns)
         };
-        if let Slots::Grid { first, steps: [down, across] } = slots
-            && down.max(across).cast_signed() > 0
-            && let Some(adjoints) = sweep.adjoints.get_mut(first as usize..)
-            && let Ok(total) =
-                ArrayViewMut2::from_shape((rows, columns).strides((down as usize, across as usize)), adjoints)
-        {
-            return add(total);
+        if sweep.is_guarded {
+            scalarwise::add_guarded_product(left, right, total);
+        } else {
+            Inner::multiply_into(left, right, total);
         }
-        sweep.scratch.clear();
-        sweep.scratch.resize(rows * columns, Inner::constant(0.0));
-        add(ArrayViewMut2::from_shape((rows, columns), sweep.scratch).expect("there is one entry for each index"));
-        let link: Link =
-            Link { shape: self.shape, result_steps: [columns, 1], operand: slots, weights: Weights::Fixed(1.0) };
-        link.pull(sweep.scratch, sweep.adjoints, sweep.store, false);
+        if let Adjoints::Listed(start) = self.adjoints {
+            let (operand, weights) = (Slots::Listed(start), Weights::Fixed(Inner::constant(1.0)));
+            let link: Link<Inner> = Link { shape, result_steps: [columns, 1], operand, weights };
+            pull_links(&[link], sweep.scratch, sweep.adjoints, sweep.store, false);
+        }
     }
 }
 
-struct Product {
+/// A product with an active operand. The store has an operand's values only if the other is active.
+pub(crate) struct Product {
     left: Operand,
     right: Operand,
-    /// The rows, the terms of each entry, and the columns.
-    lengths: [usize; 3],
 }
 
-/// Computes and records a product of planes that are not empty.
+/// Computes and records a product of planes that are not empty, unless the tape takes no blocks.
 #[inline(never)]
 pub(super) fn record<Inner: Scalar>(
-    mut recorder: Recorder<Inner>,
-    left: Plane<'_, Reverse<Inner>>,
-    right: Plane<'_, Reverse<Inner>>,
-) -> Vec<Reverse<Inner>> {
-    let lengths: [usize; 3] = [left.shape()[0], left.shape()[1], right.shape()[1]];
-    let store: &mut Store<Inner> = &mut recorder.store;
-    let (left, right): (Operand, Operand) = (Operand::new(left, store), Operand::new(right, store));
-    let values: Vec<Inner> = Inner::multiply(Entries::Varied(left.values(store)), Entries::Varied(right.values(store)));
-    if left.slots.is_none() {
-        store.kept.truncate(if right.slots.is_none() { left.start } else { right.start });
-    }
-    let is_active: bool = left.slots.is_some() || right.slots.is_some();
-    pack(&values, is_active.then(|| Recorder::<Inner>::push(values.len(), Product { left, right, lengths })))
+    [left, right]: [Plane<'_, Reverse<Inner>>; 2],
+    is_narrow: bool,
+) -> Option<Vec<Reverse<Inner>>> {
+    let (shape, zero): ([usize; 2], Inner) = ([left.shape[0], right.shape[1]], Inner::constant(0.0));
+    let is_narrow: bool = is_narrow && Inner::DEPTH == 0 && left.count().saturating_mul(shape[1]) >= NARROW_WORK;
+    block::record(shape[0] * shape[1], |store: &mut Store<Inner>, first: Slot| {
+        let [left, right]: [Operand; 2] = [Operand::new(left, store, is_narrow), Operand::new(right, store, is_narrow)];
+        let Store { products, kept, narrow, scratch, .. } = store;
+        scratch.truncate(0);
+        let values: &mut [Inner] = scratch.grow(shape[0] * shape[1], zero);
+        values.fill(zero);
+        Inner::multiply_into(left.values(kept, narrow), right.values(kept, narrow), matrix(values, shape, shape[1]));
+        match right.values {
+            _ if left.is_active() => {}
+            Values::Kept(start) => kept.truncate(start),
+            Values::Narrow(start) => narrow.truncate(start),
+        }
+        let is_active: bool = left.is_active() || right.is_active();
+        products.extend(is_active.then_some(Product { left, right }));
+        pack(values, is_active.then_some(first))
+    })
 }
 
-impl<Inner: Scalar> Block<Inner> for Product {
-    fn pull(&self, mut sweep: Sweep<'_, Inner>) {
-        let (seeds, store): (ArrayView2<Inner>, &Store<Inner>) =
-            (matrix(sweep.seeds, [self.lengths[0], self.lengths[2]]), sweep.store);
-        if self.left.slots.is_some() {
-            self.left.receive([seeds, self.right.values(store).reversed_axes()], &mut sweep);
+impl Product {
+    /// The rows, the terms of each entry, and the columns.
+    #[inline(always)]
+    fn lengths(&self) -> [usize; 3] {
+        let length = |operand: &Operand, axis: usize| operand.shape[axis ^ usize::from(operand.is_transposed)];
+        [length(&self.left, 0), length(&self.left, 1), length(&self.right, 1)]
+    }
+
+    #[inline(never)]
+    pub(crate) fn pull<Inner: Scalar>(&self, sweep: &mut Sweep<'_, Inner>) {
+        let ([rows, _, columns], Store { kept, narrow, .. }) = (self.lengths(), sweep.store);
+        let seeds: Plane<Inner> = Plane::of_rows(sweep.seeds, [rows, columns], Start::Varied);
+        if self.left.is_active() {
+            self.left.receive([seeds, self.right.values(kept, narrow).transposed()], sweep);
         }
-        if self.right.slots.is_some() {
-            self.right.receive([self.left.values(store).reversed_axes(), seeds], &mut sweep);
+        if self.right.is_active() {
+            self.right.receive([self.left.values(kept, narrow).transposed(), seeds], sweep);
         }
     }
 
-    fn for_each_edge(&self, store: &Store<Inner>, is_used: &[bool], visit: &mut dyn FnMut(usize, Slot, Inner)) {
-        let [_, terms, columns]: [usize; 3] = self.lengths;
+    pub(crate) fn for_each_edge<Inner: Scalar>(
+        &self,
+        store: &Store<Inner>,
+        is_used: &[bool],
+        visit: &mut dyn FnMut(usize, Slot, Inner),
+    ) {
+        let [_, terms, columns]: [usize; 3] = self.lengths();
         let sides: [(Operand, Operand); 2] = [(self.left, self.right), (self.right, self.left)];
-        for (side, (own, other)) in sides.into_iter().enumerate().filter(|(_, (own, _))| own.slots.is_some()) {
-            let weights: ArrayView2<Inner> = other.values(store);
+        for (side, (own, other)) in sides.into_iter().enumerate().filter(|(_, (own, _))| own.is_active()) {
+            let weights: Plane<Inner> = other.values(&store.kept, &store.narrow);
             for result in (0..is_used.len()).filter(|&result| is_used[result]) {
                 for term in 0..terms {
                     let indices: [[usize; 2]; 2] = [[result / columns, term], [term, result % columns]];
                     let (operand, weight): (Slot, Inner) =
-                        (own.slot(indices[side], &store.slots), weights[indices[1 - side]]);
+                        (own.slot(indices[side], &store.slots), weights.at(indices[1 - side]));
                     // A constant zero is no entry of a sparse pattern.
                     let is_absent: bool = weight.vanishes() && other.slot(indices[1 - side], &store.slots) == CONSTANT;
                     if operand != CONSTANT && !is_absent {
@@ -130,8 +215,8 @@ impl<Inner: Scalar> Block<Inner> for Product {
         }
     }
 
-    fn edge_count(&self) -> usize {
-        let sides: usize = self.left.slots.iter().chain(&self.right.slots).count();
-        self.lengths.into_iter().fold(sides, usize::saturating_mul)
+    pub(crate) fn edge_count(&self) -> usize {
+        let sides: usize = usize::from(self.left.is_active()) + usize::from(self.right.is_active());
+        self.lengths().into_iter().fold(sides, usize::saturating_mul)
     }
 }

@@ -1,20 +1,30 @@
 //! The operations on planes, one scalar at a time: for small arrays, and for modes that have nothing faster.
 
-use super::{Elementwise, Entries, Plane, SMALL, View};
-use crate::{Real, Scalar};
-use ndarray::{ArrayView2, ArrayViewMut2, Ix1, Zip};
+use super::{Elementwise, FEW_TERMS, Plane, Start};
+use crate::{Real, Scalar, Width};
+use ndarray::{ArrayView2, ArrayViewMut2};
 
+/// # Safety
+/// As for [`Bulk::map_planes`](super::Bulk::map_planes).
 #[inline]
-pub(super) fn map<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar>(
+pub(super) unsafe fn map<Function: Elementwise<ARITY>, const ARITY: usize, Mode: Scalar, Float: Width>(
     operands: &[Plane<'_, Mode>; ARITY],
-) -> Vec<Mode> {
-    let [rows, columns]: [usize; 2] = operands[0].shape();
-    let mut results: Vec<Mode> = Vec::with_capacity(rows * columns);
-    for row in 0..rows {
-        let result = |column: usize| Function::apply(std::array::from_fn(|index| operands[index].at([row, column])));
-        results.extend((0..columns).map(result));
+    target: &Plane<'_, Mode>,
+) {
+    for row in 0..target.shape[0] {
+        for column in 0..target.shape[1] {
+            let result: Mode = Function::apply(std::array::from_fn(|index| operands[index].at([row, column])));
+            // SAFETY: the index is within the target.
+            unsafe { target.address([row, column]).place().write(rounded::<Mode, Float>(result)) };
+        }
     }
-    results
+}
+
+/// The scalar rounded to a width. Adding the rounding error as a constant is exact, and records nothing.
+#[inline(always)]
+pub(crate) fn rounded<Mode: Scalar, Float: Width>(scalar: Mode) -> Mode {
+    let error: f64 = Float::nearest(scalar.primal()).widen() - scalar.primal();
+    if size_of::<Float>() < size_of::<f64>() && error.abs() > 0.0 { scalar + Mode::constant(error) } else { scalar }
 }
 
 #[inline]
@@ -35,7 +45,7 @@ pub(super) fn sums<Mode: Scalar>(plane: ArrayView2<'_, Mode>, kept: [bool; 2]) -
 #[inline]
 pub(crate) fn summed<Mode: Scalar>(plane: ArrayView2<'_, Mode>) -> Mode {
     match plane.as_slice() {
-        Some(terms) if terms.len() < 2 * SMALL => total(terms.iter()),
+        Some(terms) if terms.len() < FEW_TERMS => total(terms.iter()),
         _ => Mode::sum_plane(plane, [false; 2])[0],
     }
 }
@@ -52,48 +62,46 @@ fn sum_of_products<Mode: Scalar>(count: usize, pair: impl Fn(usize) -> (Mode, Mo
 
 #[inline]
 fn entry_of_product<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode>, [row, column]: [usize; 2]) -> Mode {
-    sum_of_products(left.shape()[1], |index| (left.at([row, index]), right.at([index, column])))
+    sum_of_products(left.shape[1], |index| (left.at([row, index]), right.at([index, column])))
 }
 
-/// The product of two vectors of one length.
+/// The product of two rows of one length.
 #[inline]
-pub(crate) fn inner_product<Mode: Scalar>(left: View<'_, Mode, Ix1>, right: View<'_, Mode, Ix1>) -> Mode {
-    let count: usize = left.lengths()[0];
-    match (left, right) {
-        _ if count >= 2 * SMALL => Mode::multiply(left.lying(0), right.lying(1))[0],
-        (Entries::Varied(left), Entries::Varied(right))
-            if left.as_ptr() == right.as_ptr() && left.strides() == right.strides() =>
-        {
-            let values = (0..count).map(|index| left[index].inner());
-            let value: Mode::Inner = values.fold(Real::constant(0.0), |total, value| total + value * value);
-            Mode::chain_many(value, (0..count).map(|index| (left[index], left[index].inner() + left[index].inner())))
+pub(crate) fn inner_product<Mode: Scalar>(left: Plane<'_, Mode>, right: Plane<'_, Mode>) -> Mode {
+    let count: usize = left.shape[1];
+    match (left.start, right.start) {
+        _ if count >= 2 * FEW_TERMS => Mode::multiply::<f64>(left, right.transposed())[0],
+        (Start::Varied(start), Start::Varied(other)) if start == other && left.steps == right.steps => {
+            let entries = (0..count).map(|index| left.at([0, index]));
+            let add_square = |total: Mode::Inner, entry: Mode| total + entry.inner() * entry.inner();
+            let value: Mode::Inner = entries.clone().fold(Real::constant(0.0), add_square);
+            Mode::chain_many(value, entries.map(|entry| (entry, entry.inner() + entry.inner())))
         }
-        _ => entry_of_product(&left.lying(0), &right.lying(1), [0, 0]),
+        _ => entry_of_product(&left, &right.transposed(), [0, 0]),
     }
 }
 
 /// Whether a product is so small that [`multiply`] is the fastest way.
 #[inline]
 pub(super) fn is_small<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode>) -> bool {
-    let ([rows, inner], [_, columns]): ([usize; 2], [usize; 2]) = (left.shape(), right.shape());
-    (rows * inner).saturating_mul(columns) < 2 * SMALL
+    left.count().saturating_mul(right.shape[1]) < 2 * FEW_TERMS
 }
 
 pub(super) fn multiply<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode>) -> Vec<Mode> {
-    let indices = ndarray::indices((left.shape()[0], right.shape()[1])).into_iter();
-    indices.map(|index| entry_of_product(left, right, index.into())).collect()
+    let mut product: Vec<Mode> = Vec::with_capacity(left.shape[0] * right.shape[1]);
+    for row in 0..left.shape[0] {
+        product.extend((0..right.shape[1]).map(|column| entry_of_product(left, right, [row, column])));
+    }
+    product
 }
 
 /// Adds the product that the mode computes.
 pub(super) fn add_whole_product<Mode: Scalar>(
     left: Plane<'_, Mode>,
     right: Plane<'_, Mode>,
-    total: ArrayViewMut2<Mode>,
+    mut total: ArrayViewMut2<Mode>,
 ) {
-    let product: Vec<Mode> = Mode::multiply(left, right);
-    Zip::from(super::product::matrix(&product, total.dim().into())).and(total).for_each(|&term, total| {
-        *total = *total + term;
-    });
+    total.iter_mut().zip(Mode::multiply::<f64>(left, right)).for_each(|(total, term)| *total = *total + term);
 }
 
 /// Adds a product of slopes, in which zero times infinity is zero.
@@ -102,13 +110,14 @@ pub(super) fn add_guarded_product<Mode: Scalar>(
     right: Plane<'_, Mode>,
     mut total: ArrayViewMut2<'_, Mode>,
 ) {
-    let is_finite =
-        |plane: &Plane<Mode>| super::each!(plane, array => array.iter().all(|entry| entry.primal().is_finite()));
+    let is_finite = |plane: &Plane<Mode>| {
+        ndarray::indices(plane.shape).into_iter().all(|index| plane.at(index.into()).primal().is_finite())
+    };
     if is_finite(&left) && is_finite(&right) {
         return Mode::multiply_into(left, right, total);
     }
     for ((row, column), total) in total.indexed_iter_mut() {
         let term = |index: usize| left.at([row, index]).times_or_zero(right.at([index, column]));
-        *total = (0..left.shape()[1]).fold(*total, |total, index| total + term(index));
+        *total = (0..left.shape[1]).fold(*total, |total, index| total + term(index));
     }
 }

@@ -3,7 +3,6 @@
 //! Each is written in solves and products of the mode below, so every order follows, and none factors again.
 
 use super::factors::Factors;
-use crate::array::bulk::Entries;
 use crate::array::entry::renamed;
 use crate::array::layout::Layout;
 use crate::{Real, Scalar};
@@ -23,7 +22,7 @@ fn listed<Item: Copy>(matrix: ArrayView2<'_, Item>) -> Vec<Item> {
 }
 
 fn times<Mode: Scalar>(left: ArrayView2<'_, Mode>, right: ArrayView2<'_, Mode>) -> Array2<Mode> {
-    shaped(Mode::multiply(Entries::Varied(left), Entries::Varied(right)), (left.nrows(), right.ncols()))
+    shaped(Mode::multiply::<f64>(left.into(), right.into()), (left.nrows(), right.ncols()))
 }
 
 /// A regular matrix, with the factors of its plain value.

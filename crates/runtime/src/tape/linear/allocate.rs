@@ -76,7 +76,7 @@ impl<Inner: Scalar> Allocator<'_, Inner> {
 
     /// Adds the edges that a block stands for.
     #[cfg(feature = "ndarray")]
-    fn add_block(&mut self, results: std::ops::Range<usize>, block: &dyn Block<Inner>, store: &Store<Inner>) {
+    fn add_block(&mut self, results: std::ops::Range<usize>, block: &Block, store: &Store<Inner>) {
         let is_used: Vec<bool> = self.tables.assigned[results.clone()].iter().map(|&assigned| assigned != 0).collect();
         block.for_each_edge(store, &is_used, &mut |index, operand, weight| {
             self.add(Edge { result: (results.start + index) as Slot, operand, weight }, false);
@@ -147,7 +147,7 @@ impl<Inner: Scalar> Tape<Inner> {
                     allocator.add_pullback(pullback, code, &records.operands[pullback.operands.clone()])
                 }
                 #[cfg(feature = "ndarray")]
-                Code::Block(block) => allocator.add_block(pullback.results.clone(), &**block, &records.store),
+                Code::Block(block) => allocator.add_block(pullback.results.clone(), block, &records.store),
                 #[cfg(feature = "rayon")]
                 Code::Fork(fork) => {
                     fork.check_independence();

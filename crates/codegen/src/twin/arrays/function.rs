@@ -1,129 +1,59 @@
-//! What a twin needs for ndarray: the methods that stand in for ndarray's own, and closures that can run in lanes.
-//!
-//! ```text
-//! a.mapv(|v| (v * k).tanh())    a.fused_mapv(Fused::new(Function, &[captured(&k)]), |v| (v * k).tanh())
-//! ```
-//!
-//! `Function` is the closure again, generic over its number, with each capture as a further operand.
+//! Prints a closure's arithmetic again, as code that is generic over its number and so can run in lanes.
 
-use super::Printer;
-use crate::spelling::{Runtime, hidden};
-use adjoin_frontend::opaque::arrays::is_array_reference;
+use crate::spelling::hidden;
 use adjoin_frontend::opaque::syntax::{bare, is_float_literal, last_name, place_root};
 use adjoin_frontend::opaque::types::{is_float, parameters};
 use adjoin_frontend::opaque::{Meaning, Names};
 use adjoin_primitives::Primitive;
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
-use syn::visit_mut::VisitMut;
-use syn::{BinOp, Block, Expr, ExprCall, ExprMethodCall, ItemFn, Lit, Pat, Signature, Stmt, Type, UnOp, parse_quote};
+use quote::{ToTokens, quote};
+use syn::{BinOp, Block, Expr, ExprCall, ItemFn, Lit, Pat, Stmt, Type, UnOp};
 
 /// The most expressions of a function that runs in lanes, with those of the functions that it calls.
 const MAX_SIZE: usize = 256;
 
-/// The statement that puts the runtime's methods before ndarray's.
-pub(super) fn methods() -> Stmt {
-    parse_quote!(use #Runtime::array::methods::*;)
-}
-
-/// The statements that start a function which may use arrays.
-pub(super) fn prologue(signature: &Signature) -> Vec<Stmt> {
-    let references = parameters(signature).filter(|parameter| is_array_reference(&parameter.ty));
-    let views = references.filter_map(|parameter| match &*parameter.pat {
-        Pat::Ident(binding) if binding.mutability.is_none() => Some(&binding.ident),
-        _ => None,
-    });
-    views.map(|name| parse_quote!(let #name = #Runtime::array::viewed(#name);)).chain([methods()]).collect()
-}
-
-/// Lets the floats of an array's type be plain or active in this mode.
-pub(super) struct Entries<'mode>(pub(super) &'mode TokenStream);
-
-impl VisitMut for Entries<'_> {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        let mode: &TokenStream = self.0;
-        if is_float(ty) {
-            *ty = parse_quote!(impl #Runtime::array::ArrayElement<#mode, #ty>);
-        } else {
-            syn::visit_mut::visit_type_mut(self, ty);
-        }
-    }
-}
-
-impl Printer<'_> {
-    /// The second form of the closure in a call of `mapv` or its kin, if the closure is simple enough.
-    pub(super) fn fused(&self, call: &ExprMethodCall) -> Option<TokenStream> {
-        self.plan.has_arrays.then_some(())?;
-        ["mapv", "mapv_into", "mapv_inplace"].iter().find(|name| call.method == name && call.turbofish.is_none())?;
-        let Expr::Closure(closure) = bare(call.args.first()?) else { return None };
-        let entry: &Ident = binding(closure.inputs.first()?)?;
-        let mut function: Function = Function {
-            names: self.names,
-            locals: vec![entry.clone()],
-            captures: Vec::new(),
-            size: 0,
-            is_callee: false,
-        };
-        let body: TokenStream = function.number(&closure.body)?;
-        let (captures, mode): (&[Expr], &TokenStream) = (&function.captures, &self.types.mode);
-        let (runtime, arity, operands) = (Runtime, captures.len() + 1, (0..captures.len()).map(capture));
-        Some(quote! {
-            #Runtime::array::Fused::<#mode, _, #arity>::new(
-                {
-                    struct __Function;
-                    impl #Runtime::array::Elementwise<#arity> for __Function {
-                        #[inline(always)]
-                        fn apply<__Number: #Runtime::Real>([#entry, #(#operands),*]: [__Number; #arity]) -> __Number {
-                            #body
-                        }
-                    }
-                    __Function
-                },
-                &[#(#runtime::array::captured(&#captures)),*],
-            )
-        })
-    }
-
-    /// Prints such a call with its closure in both forms.
-    pub(super) fn fuse(&mut self, call: &mut ExprMethodCall, fused: TokenStream) -> Option<TokenStream> {
-        self.visit_expr_mut(&mut call.receiver);
-        call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-        let (receiver, method, closure) = (&call.receiver, format_ident!("fused_{}", call.method), &call.args[0]);
-        Some(quote!(#receiver.#method(#fused, #closure)))
-    }
-}
-
-fn capture(index: usize) -> Ident {
+/// The name of the operand that stands for a capture.
+pub(super) fn capture(index: usize) -> Ident {
     hidden(&format!("operand{index}"))
 }
 
-fn binding(pattern: &Pat) -> Option<&Ident> {
+/// The variable that a pattern binds to a float, or to a reference to one.
+pub(super) fn binding(pattern: &Pat) -> Option<&Ident> {
     match pattern {
         Pat::Ident(binding) if binding.by_ref.is_none() && binding.subpat.is_none() => Some(&binding.ident),
+        Pat::Reference(reference) => binding(&reference.pat),
         Pat::Type(typed) if is_float(&typed.ty) => binding(&typed.pat),
+        Pat::Type(typed) if matches!(&*typed.ty, Type::Reference(to) if is_float(&to.elem)) => binding(&typed.pat),
         _ => None,
     }
 }
 
 /// Prints pure arithmetic on floats as generic code. Each method gives `None` for anything else.
-struct Function<'names> {
+pub(super) struct Function<'names> {
     names: &'names Names,
     locals: Vec<Ident>,
-    captures: Vec<Expr>,
+    pub(super) captures: Vec<Expr>,
     size: usize,
     /// Whether the code is that of a function, whose names may mean something else here.
     is_callee: bool,
 }
 
-impl Function<'_> {
-    fn number(&mut self, expr: &Expr) -> Option<TokenStream> {
+impl<'names> Function<'names> {
+    pub(super) fn new(names: &'names Names, parameters: Vec<Ident>) -> Self {
+        Function { names, locals: parameters, captures: Vec::new(), size: 0, is_callee: false }
+    }
+
+    pub(super) fn number(&mut self, expr: &Expr) -> Option<TokenStream> {
         self.size += 1;
         (self.size <= MAX_SIZE).then_some(())?;
         match bare(expr) {
             literal if is_float_literal(literal) => Some(quote!(__Number::constant(#literal as f64))),
-            Expr::Path(named) if self.locals.iter().any(|local| named.path.is_ident(local)) => Some(quote!(#named)),
+            local if self.is_local(local) => Some(quote!(#local)),
             place @ (Expr::Path(_) | Expr::Field(_)) => self.capture(place),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => self.number(&unary.expr).map(|x| quote!((-#x))),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) && self.is_local(&unary.expr) => {
+                self.number(&unary.expr)
+            }
             Expr::Binary(binary) => {
                 matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)).then_some(())?;
                 let (left, operator, right) = (self.number(&binary.left)?, &binary.op, self.number(&binary.right)?);
@@ -143,6 +73,10 @@ impl Function<'_> {
         }
     }
 
+    fn is_local(&self, expr: &Expr) -> bool {
+        matches!(bare(expr), Expr::Path(named) if self.locals.iter().any(|local| named.path.is_ident(local)))
+    }
+
     /// A variable, a constant or a field of one. The runtime finds out whether it is a float.
     fn capture(&mut self, place: &Expr) -> Option<TokenStream> {
         fn is_field_path(place: &Expr) -> bool {
@@ -150,7 +84,7 @@ impl Function<'_> {
         }
         let Expr::Path(root) = place_root(place) else { return None };
         let is_global: bool = ["f64", "f32", "std", "core"].iter().any(|name| root.path.segments[0].ident == name);
-        let is_local: bool = self.locals.iter().any(|local| root.path.is_ident(local));
+        let is_local: bool = self.is_local(place_root(place));
         (is_field_path(place) && !is_local && (is_global || !self.is_callee)).then_some(())?;
         let index: usize = self.captures.iter().position(|known| known == place).unwrap_or_else(|| {
             self.captures.push(place.clone());
