@@ -76,7 +76,7 @@ pub(super) fn entries<Mode: Scalar, Item, Dim: Dimension>(array: &ArrayRef<Item,
 #[inline(always)]
 #[track_caller]
 fn check_shapes<Mode: Scalar>(operands: &[Strided<'_, Mode>], shape: &[usize]) {
-    for Strided { lengths, .. } in operands.iter().filter(|operand| !operand.stretches_to(shape)) {
+    if let Some(Strided { lengths, .. }) = operands.iter().find(|operand| !operand.stretches_to(shape)) {
         panic!("ndarray: could not broadcast array from shape: {lengths:?} to: {shape:?}");
     }
 }
