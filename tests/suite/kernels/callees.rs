@@ -1,6 +1,7 @@
 //! Marked functions of other files and crates, and primitives, inside a kernel.
 
 use super::distant::{densities, growth, power};
+use super::geometry::*;
 use adjoin::{assert_grad, differentiable, hvp, primitive, report, value_and_grad};
 
 fn point() -> Vec<f64> {
@@ -114,4 +115,17 @@ fn a_parameter_that_plain_code_reads_is_taken_to_be_constant() {
     let times = vec![1.0, 2.0];
     assert!(!report!(projection).contains("not a kernel"), "{}", report!(projection));
     assert_eq!(value_and_grad!(|weights: &[f64]| projection(weights, &times))(&[1.0, 1.0]), (5.0, vec![2.0, 8.0]));
+}
+
+#[differentiable]
+fn tension(chain: &Chain) -> f64 {
+    let springs = chain.joints.windows(2).map(|pair| STIFFNESS * stretch(pair[0], pair[1], chain.rest).powi(2));
+    springs.sum::<f64>() + chain.joints.iter().map(|joint| joint.height_energy()).sum::<f64>()
+}
+
+#[test]
+fn types_and_methods_of_other_files_run_in_lanes() {
+    assert_eq!(report!(tension).matches(": in lanes").count(), 2, "{}", report!(tension));
+    let chain = Chain { joints: point().chunks_exact(2).map(|at| Vector { x: at[0], y: at[1] }).collect(), rest: 0.4 };
+    assert_grad!(tension)(&chain);
 }

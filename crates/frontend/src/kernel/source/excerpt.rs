@@ -158,7 +158,8 @@ impl Items {
         let roots: String = format!("{text} {}", index.modules[0].globs.concat().join(" "));
         let mut file: String = String::new();
         Needs::of(&index, &roots).write_module(&mut file, 0, (home.at, text)).expect("a string takes any text");
-        let mut path: Vec<String> = self.ancestors(home).map(|module| index.modules[module.at].name.clone()).collect();
+        let within = self.ancestors(home).take_while(|module| module.file == home.file);
+        let mut path: Vec<String> = within.map(|module| index.modules[module.at].name.clone()).collect();
         path.reverse();
         path.push(name.to_owned());
         format!("{}{SEPARATOR}{file}", path[1..].join(" "))

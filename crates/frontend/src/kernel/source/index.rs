@@ -3,10 +3,13 @@
 //! Items are kept as text, because tokens do not outlive a macro call and a file is indexed once for all its items.
 
 use super::attributes::{is_inert, is_marked, is_named};
+use super::files::Declaration;
 use super::homes::Homes;
 use super::rules::Rules;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
+use std::path::PathBuf;
+use syn::ext::IdentExt;
 use syn::{Attribute, Ident, ImplItem, Item, TraitItem, UseTree, Visibility};
 
 /// A module, or a block that has items. The root of each file comes first.
@@ -35,6 +38,8 @@ pub enum Namespace {
 pub enum Name {
     Entry(EntryId),
     Module(ModuleId),
+    /// A module in a file of its own.
+    File(Declaration),
     Import(Vec<String>),
     /// An item whose text does not settle its meaning.
     Hidden,
@@ -65,6 +70,8 @@ pub struct Module {
     pub parent: Option<ModuleId>,
     pub name: String,
     pub reach: Reach,
+    /// Where the files of its modules are, if that is known.
+    pub directory: Option<PathBuf>,
     /// A block sees the names around it, and has no path.
     pub is_block: bool,
     pub is_marked: bool,
@@ -164,15 +171,19 @@ impl Index {
     }
 
     fn add_inner_module(&mut self, inner: &syn::ItemMod, parent: ModuleId, rules: &mut Rules) {
-        let module = Module {
-            parent: Some(parent),
-            name: inner.ident.to_string(),
-            reach: Reach::of(&inner.vis),
-            is_marked: self.modules[parent.at].is_marked || is_marked(&inner.attrs),
-            ..Module::default()
+        let (name, reach): (String, Reach) = (inner.ident.to_string(), Reach::of(&inner.vis));
+        let is_plain: bool = inner.attrs.iter().all(is_inert);
+        let directory: Option<&PathBuf> = self.modules[parent.at].directory.as_ref().filter(|_| is_plain);
+        let directory: Option<PathBuf> = directory.map(|around| around.join(inner.ident.unraw().to_string()));
+        let name: Option<Name> = match &inner.content {
+            Some((_, items)) => {
+                let is_marked: bool = self.modules[parent.at].is_marked || is_marked(&inner.attrs);
+                let module = Module { parent: Some(parent), name, reach, is_marked, directory, ..Module::default() };
+                Some(Name::Module(self.add_module(module, items, rules)))
+            }
+            None => directory.map(|directory| Name::File(Declaration { parent, name, reach, directory })),
         };
-        let id: Option<ModuleId> = inner.content.as_ref().map(|(_, items)| self.add_module(module, items, rules));
-        let name: Name = id.filter(|_| inner.attrs.iter().all(is_inert)).map_or(Name::Hidden, Name::Module);
+        let name: Name = name.filter(|_| is_plain).unwrap_or(Name::Hidden);
         self.modules[parent.at].names.insert((Namespace::Types, inner.ident.to_string()), name);
     }
 

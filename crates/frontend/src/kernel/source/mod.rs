@@ -1,11 +1,12 @@
 //! The items around a marked function, which a kernel may inline or take types from.
 //!
-//! An attribute is handed one item, so the rest come from that item's source file. A name counts only where the text
-//! settles what it means: not under `cfg`, another attribute macro or in another file. Without the file, the marked
-//! item is all there is. Either way only speed depends on this, since the twin takes what a kernel cannot.
+//! An attribute is handed one item, so the rest come from the source files of its crate. A name counts only where the
+//! text settles what it means: not under `cfg` or another attribute macro. Without the files, the marked item is all
+//! there is. Either way only speed depends on this, since the twin takes what a kernel cannot.
 
 mod attributes;
 mod excerpt;
+mod files;
 mod homes;
 mod index;
 mod resolve;
@@ -21,15 +22,14 @@ use index::{Entry, Index, Module};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 use syn::{Block, Ident, Item};
 
 /// The root of the part of std that is written in Rust.
 pub const PRELUDE: ModuleId = ModuleId { file: 0, at: 0 };
-/// The root of the user's file.
+/// The root of a user's file that is read by itself.
 pub const ROOT: ModuleId = ModuleId { file: 1, at: 0 };
 
 /// What one marked item can see.
@@ -81,7 +81,7 @@ impl<'a> Source<'a> {
             Item::Fn(host) if self.is_inside => (&host.sig.ident, &host.block),
             _ => (name, body),
         };
-        let home = |items: &Items| items.index(ROOT.file).homes.find(name, body);
+        let home = |items: &Items| items.index(items.own_file).homes.find(name, body);
         let file: &Option<Items> = self.file.get_or_init(|| items_of_file(name.span()));
         file.as_ref().and_then(|items| Some((items, home(items)?))).unwrap_or_else(|| {
             let root = Module { is_marked: true, ..Module::default() };
@@ -97,11 +97,8 @@ fn items_of_file(span: Span) -> Option<Items> {
     thread_local! {
         static LAST: RefCell<Option<(String, Arc<Index>)>> = const { RefCell::new(None) };
     }
-    let index: Arc<Index> =
-        crate::file::indexed(span, &LAST, |file| Arc::new(Index::of(ROOT.file, Module::default(), &file.items)))?;
-    let path: PathBuf = span.local_file()?;
-    let is_root: bool = path.ends_with("src/lib.rs") || path.ends_with("src/main.rs");
-    Some(Items { crate_root: is_root.then_some(ROOT), ..Items::new(index) })
+    let alone = |file: &syn::File| Arc::new(Index::of(ROOT.file, Module::default(), &file.items));
+    Items::of_crate(&span.local_file()?).or_else(|| crate::file::indexed(span, &LAST, alone).map(Items::new))
 }
 
 static PRELUDE_INDEX: LazyLock<Arc<Index>> = LazyLock::new(|| {
@@ -109,9 +106,11 @@ static PRELUDE_INDEX: LazyLock<Arc<Index>> = LazyLock::new(|| {
     Arc::new(Index::of(PRELUDE.file, Module { is_marked: true, ..Module::default() }, &file.items))
 });
 
-/// The indices of the prelude, the user's file and the blocks in it, with the items that have been parsed again.
+/// The indices of the prelude, the user's files and the blocks in them, with the items that have been parsed again.
 pub struct Items {
-    files: RefCell<Vec<Arc<Index>>>,
+    files: RefCell<BTreeMap<usize, Arc<Index>>>,
+    /// The file of the macro call.
+    own_file: usize,
     crate_root: Option<ModuleId>,
     blocks: RefCell<HashMap<(ModuleId, String), ModuleId>>,
     parsed: RefCell<HashMap<EntryId, Option<Rc<Item>>>>,
@@ -121,9 +120,9 @@ pub struct Items {
 
 impl Items {
     fn new(index: Arc<Index>) -> Self {
-        let files: RefCell<Vec<Arc<Index>>> = RefCell::new(vec![PRELUDE_INDEX.clone(), index]);
         Self {
-            files,
+            own_file: index.file,
+            files: RefCell::new([PRELUDE_INDEX.clone(), index].map(|index| (index.file, index)).into()),
             crate_root: None,
             blocks: RefCell::default(),
             parsed: RefCell::default(),
@@ -138,7 +137,7 @@ impl Items {
 
     fn add_file(&self, root: Module, items: &[&Item]) -> ModuleId {
         let file: usize = self.files.borrow().len();
-        self.files.borrow_mut().push(Arc::new(Index::of(file, root, items.iter().copied())));
+        self.files.borrow_mut().insert(file, Arc::new(Index::of(file, root, items.iter().copied())));
         ModuleId { file, at: 0 }
     }
 
@@ -185,7 +184,7 @@ impl Items {
     }
 
     fn index(&self, file: usize) -> Arc<Index> {
-        self.files.borrow()[file].clone()
+        self.files.borrow()[&file].clone()
     }
 
     fn module<T>(&self, module: ModuleId, read: impl FnOnce(&Module) -> T) -> T {
@@ -221,7 +220,7 @@ impl Items {
 
     /// The members of this name in all `impl`s and traits.
     pub fn members(&self, name: &str) -> Vec<EntryId> {
-        self.files.borrow().iter().filter_map(|index| index.members.get(name)).flatten().copied().collect()
+        self.files.borrow().values().filter_map(|index| index.members.get(name)).flatten().copied().collect()
     }
 
     /// Whether the user has written a member of this name.
@@ -231,7 +230,7 @@ impl Items {
 
     /// The `impl`s of traits that are written with this name.
     pub fn impls(&self, name: &str) -> Vec<EntryId> {
-        self.files.borrow().iter().filter_map(|index| index.impls.get(name)).flatten().copied().collect()
+        self.files.borrow().values().filter_map(|index| index.impls.get(name)).flatten().copied().collect()
     }
 
     /// A type or a trait of the prelude.

@@ -66,6 +66,7 @@ impl Items {
         match here.names.get(&(if rest.is_empty() { namespace } else { Namespace::Types }, first.clone())) {
             Some(Name::Entry(entry)) => Some(Resolved::Entry(*entry, rest.to_vec())),
             Some(Name::Module(inner)) => inside(Some(*inner)),
+            Some(Name::File(declaration)) => inside(self.open(declaration)),
             Some(Name::Import(target)) if depth > 0 => {
                 let full: Vec<String> = [target, rest].concat();
                 let is_crate: bool = target[0] == *first;
@@ -91,6 +92,7 @@ impl Items {
             "crate" => real.last().filter(|root| self.crate_root == Some(*root)),
             _ => match self.module(from, |here| here.names.get(&(Namespace::Types, segment.to_owned())).cloned()) {
                 Some(Name::Module(inner)) => Some(inner),
+                Some(Name::File(declaration)) => self.open(&declaration),
                 _ => None,
             },
         }
@@ -108,7 +110,9 @@ impl Items {
             let found: Resolved = self.follow(from, path, namespace, depth)?;
             // A glob of a module that is not an ancestor leaves out its private items, which names do not tell apart.
             let is_only: bool = self.module(module, |here| here.globs.len() == 1 && !here.is_block);
-            let is_certain: bool = is_only || self.ancestors(module).any(|module| module == from);
+            let is_public: bool = matches!(found, Resolved::Entry(entry, _)
+                if self.module_of(entry) == from && self.path_to(entry, module).is_some());
+            let is_certain: bool = is_only || is_public || self.ancestors(module).any(|module| module == from);
             return Some(if is_certain { found } else { Resolved::Hidden });
         }
         // Looking the glob's own path up comes here again.
