@@ -3,7 +3,9 @@
 mod callees;
 mod distant;
 mod entries;
+mod geometry;
 mod memory;
+mod pullbacks;
 mod recurrences;
 mod shapes;
 mod singles;

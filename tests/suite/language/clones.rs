@@ -68,6 +68,6 @@ mod elsewhere {
 fn a_clone_elsewhere_needs_the_attribute() {
     assert_eq!(grad!(|x: f64| Distant(x).clone().0)(1.0), 3.0);
     // A kernel follows it, so this asks the twin.
-    let on_the_tape = || adjoin::vjp!(|x: f64| Forgotten(x).clone().0)(1.0).0;
+    let on_the_tape = || grad!(|x: f64| Some(Forgotten(x).clone().0))(1.0);
     assert_refused("the `Clone` of `Forgotten`", || adjoin::__private::kernel::suspended(on_the_tape));
 }

@@ -1,12 +1,12 @@
 //! Puts a function's kernel in front of its twin.
 
-use crate::kernel::{Caller, Compiled, report};
+use crate::kernel::{Caller, Compiled, gradient_places, plain_panic, report};
 use crate::spelling::{Runtime, hidden, mode_parameter};
 use adjoin_frontend::kernel::{Obstacle, Source, lower_function};
 use adjoin_frontend::opaque::types::{is_varied, parameters};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Block, Expr, FnArg, Index, ItemImpl, Pat, Signature, Stmt, parse_quote};
+use syn::{Block, Expr, FnArg, ItemImpl, Pat, Signature, Stmt, parse_quote};
 
 /// The kernel of a function or a method, and the name of its module.
 pub(crate) struct FastPath {
@@ -87,28 +87,22 @@ impl FastPath {
         if !self.kernel.fails_only_by_panic() {
             return None;
         }
-        let is_alone: bool = parameters(signature).filter(|parameter| is_varied(parameter)).count() == 1;
-        let (mut parts, mut resets) = ((0..).map(Index::from), TokenStream::new());
-        let place = |(parameter, argument): (&syn::PatType, &Ident)| {
-            let part: Option<Index> =
-                Some(parameter).filter(|parameter| is_varied(parameter)).and_then(|_| parts.next());
-            let place: TokenStream = if is_alone { quote!((*#gradient)) } else { quote!(#gradient.#part) };
-            resets.extend(part.map(|_| quote!(#Runtime::Differentiable::reset(&#argument, &mut #place);)));
-            place
-        };
-        let places: Vec<TokenStream> = parameters(signature).zip(arguments).map(place).collect();
+        let is_part: Vec<bool> = parameters(signature).map(is_varied).collect();
+        let places: Vec<TokenStream> = gradient_places(gradient, &is_part);
+        let parts = arguments.iter().zip(&places).zip(is_part).filter(|&(_, is_part)| is_part);
+        let resets: TokenStream = parts
+            .map(|((argument, place), _)| quote!(#Runtime::Differentiable::reset(&#argument, &mut #place);))
+            .collect();
         let names: Vec<TokenStream> = arguments.iter().map(ToTokens::to_token_stream).collect();
         let value: TokenStream =
             self.with_caller(quote!(f64), &names, |caller| self.kernel.direct_entry(caller, &places))?;
-        let (function, found): (&Ident, Ident) = (&signature.ident, hidden("value"));
+        let (found, panic): (Ident, TokenStream) = (hidden("value"), plain_panic(&signature.ident, arguments));
         Some(quote! {
             #resets
             if let ::core::option::Option::Some(#found) = #value {
                 return #found;
             }
-            // The plain function panics with the user's own message.
-            let _ = #function(#(#arguments),*);
-            #Runtime::kernel::disagree()
+            #panic
         })
     }
 }

@@ -2,11 +2,27 @@
 
 use super::access::{Caller, float_type, follow, indices, local_of};
 use super::{Compiled, work};
-use crate::spelling::hidden;
+use crate::spelling::{Runtime, hidden};
 use adjoin_frontend::kernel::{Input, Root, Step};
 use adjoin_ir::Kind;
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
+use syn::Index;
+
+/// The place in `gradient` for each parameter. It means something only for those that are a part of it.
+pub fn gradient_places(gradient: &Ident, is_part: &[bool]) -> Vec<TokenStream> {
+    let count = |flags: &[bool]| flags.iter().filter(|&&is_part| is_part).count();
+    let place = |at: usize| match Index::from(count(&is_part[..at])) {
+        _ if count(is_part) == 1 => quote!((*#gradient)),
+        part => quote!(#gradient.#part),
+    };
+    (0..is_part.len()).map(place).collect()
+}
+
+/// What follows a kernel that has failed: the plain function panics with the user's own message.
+pub fn plain_panic(function: &impl ToTokens, arguments: &[Ident]) -> TokenStream {
+    quote!(let _ = #function(#(#arguments),*); #Runtime::kernel::disagree())
+}
 
 impl Compiled {
     fn is_from_call(&self, input: &Input) -> bool {
@@ -50,14 +66,32 @@ impl Compiled {
         }
     }
 
+    /// How many floats it pays to pass over, once the parameters are bound.
+    fn budget(&self, Caller { module, .. }: &Caller) -> TokenStream {
+        let sizes = work::inputs(self).map(|input| local_of(input, ""));
+        quote!(#module::budget(#(#sizes),*))
+    }
+
+    /// A block that tells whether copying the tables that have no adjoint costs no more than the kernel's own work.
+    pub fn outweighs_constants(&self, caller: &Caller) -> TokenStream {
+        let is_constant = |input: &&Input| self.adjoints.iter().all(|(varied, _)| varied.var != input.var);
+        let is_copied = |input: &&Input| {
+            input.origin.rank() > 0 && !input.is_length && matches!(self.roots[input.origin.root], Root::Parameter(_))
+        };
+        let tables = || self.inputs.iter().filter(is_copied).filter(is_constant);
+        let (bindings, budget): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.budget(caller));
+        let extents = tables().map(|input| Self::bind_extents(input, caller.runtime));
+        let names = tables().map(|input| local_of(input, "_extents"));
+        quote!({ #bindings #(#extents)* true #(&& #names.fit(#budget))* })
+    }
+
     /// A statement for the top of a twin. Where the kernel pays, it returns the result, and otherwise the twin goes on.
     pub fn twin_entry(&self, caller: &Caller) -> TokenStream {
-        let Caller { runtime, module, mode, .. } = caller;
+        let Caller { runtime, mode, .. } = caller;
         let (bindings, run): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.run(caller));
         let (scalars, value, at) = (hidden("scalars"), hidden("value"), hidden("edges"));
-        let sizes: Vec<Ident> = work::inputs(self).map(|input| local_of(input, "")).collect();
         let tables = |suffix: &'static str| self.varied_tables().map(move |(input, _)| local_of(input, suffix));
-        let budget: TokenStream = quote!(#module::budget(#(#sizes),*));
+        let budget: TokenStream = self.budget(caller);
         let fits = tables("")
             .zip(tables("_extents"))
             .map(|(table, extents)| quote!(&& (!#runtime::kernel::Table::is_active(#table) || #extents.fit(#budget))));

@@ -13,6 +13,7 @@ mod switches;
 mod work;
 
 pub use access::Caller;
+pub use entry::{gradient_places, plain_panic};
 pub use report::report;
 
 use adjoin_ad::{Activity, Options, Refusal};
@@ -146,6 +147,13 @@ impl Compiled {
     /// Whether a run that fails means that the function panics.
     pub fn fails_only_by_panic(&self) -> bool {
         !self.has_assumptions
+    }
+
+    /// Whether it can stand for a call that the plain function has made already: it runs none of the user's own code.
+    pub fn can_run_again(&self) -> bool {
+        self.fails_only_by_panic()
+            && self.primitives.is_empty()
+            && !self.roots.iter().any(|root| matches!(root, Root::Call(..)))
     }
 
     fn is_of_parameter(&self, origin: &Origin, position: usize) -> bool {

@@ -22,6 +22,13 @@ pub(super) enum Role {
     Lent(bool),
 }
 
+impl Role {
+    /// Whether an argument that is not lent may have a part in the gradient.
+    pub(super) fn is_part(self) -> bool {
+        matches!(self, Role::Varied | Role::Probed)
+    }
+}
+
 /// One use of an operator.
 pub(super) struct Call<'names> {
     pub(super) operator: Operator,

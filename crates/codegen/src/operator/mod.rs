@@ -2,6 +2,7 @@
 
 mod call;
 mod doubt;
+mod pullback;
 mod site;
 mod subjects;
 

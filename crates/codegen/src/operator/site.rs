@@ -2,7 +2,8 @@
 //! then known to be constant, or a function of the user's own types.
 
 use super::call::{Call, Role};
-use crate::kernel::{Caller, Compiled};
+use super::pullback::weighted;
+use crate::kernel::{Caller, Compiled, gradient_places, plain_panic};
 use crate::spelling::{Runtime, hidden};
 use adjoin_frontend::host::{Guess, Host};
 use adjoin_frontend::kernel::{Source, lower_function};
@@ -12,7 +13,7 @@ use adjoin_frontend::opaque::{MarkedFunction, Meaning, Operator};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprClosure, ExprPath, Index, Pat, Signature, Type, parse_quote};
+use syn::{Block, Expr, ExprClosure, ExprPath, Pat, Signature, Type, parse_quote};
 
 /// A constant that the subject takes from around it.
 struct Capture {
@@ -26,7 +27,11 @@ struct Capture {
 
 /// The subject as a kernel.
 pub(super) struct Site {
-    kernel: Compiled,
+    pub(super) kernel: Compiled,
+    /// The subject's parameters, and then one for each capture.
+    pub(super) signature: Signature,
+    /// Whether the kernel is the [`weighted`] sum of many results.
+    is_weighted: bool,
     /// After the subject's parameters come these, of which the kernel reads those that are `Some`.
     captures: Vec<Option<Capture>>,
 }
@@ -55,8 +60,10 @@ impl Site {
 
     /// The kernel of a marked function that has no entry of its own.
     pub(super) fn of_function(call: &Call, named: &ExprPath, function: &MarkedFunction) -> Option<Self> {
-        let wants_gradient: bool =
-            matches!(call.operator, Operator::Grad | Operator::ValueAndGrad | Operator::GradInto | Operator::Hvp);
+        let wants_gradient: bool = matches!(
+            call.operator,
+            Operator::Grad | Operator::ValueAndGrad | Operator::GradInto | Operator::Vjp | Operator::Hvp
+        );
         (wants_gradient && call.outer.is_none() && function.signature.generics.type_params().next().is_none())
             .then_some(())?;
         let host: Host = Host::of(&named.to_token_stream())?;
@@ -73,23 +80,33 @@ impl Site {
 
     fn new(call: &Call, host: &Host, signature: &Signature, body: &Block, captures: Vec<Capture>) -> Option<Self> {
         let function: syn::Item = host.function.clone().into();
-        let kernel: Compiled =
-            Compiled::of(|| lower_function(&Source::inside(&function).with_marks(call.names), None, signature, body))
-                .ok()?;
+        let source: Source = Source::inside(&function).with_marks(call.names);
+        let compile =
+            |signature: &Signature, body: &Block| Compiled::of(|| lower_function(&source, None, signature, body)).ok();
+        let (kernel, is_weighted): (Compiled, bool) = compile(signature, body).zip(Some(false)).or_else(|| {
+            let (signature, body) = (call.operator == Operator::Vjp).then(|| weighted(signature, body))?;
+            compile(&signature, &body).zip(Some(true))
+        })?;
         let first: usize = signature.inputs.len() - captures.len();
         let read = |(at, capture): (usize, Capture)| kernel.reads_parameter(first + at).then_some(capture);
-        Some(Self { captures: captures.into_iter().enumerate().map(read).collect(), kernel })
+        let captures: Vec<Option<Capture>> = captures.into_iter().enumerate().map(read).collect();
+        Some(Self { kernel, signature: signature.clone(), is_weighted, captures })
+    }
+
+    /// The variables that [`guarded`](Self::guarded) binds the captures to.
+    pub(super) fn capture_names(&self) -> impl Iterator<Item = Ident> {
+        (0..self.captures.len()).map(|at| hidden(&format!("capture{at}")))
     }
 
     /// The module, and then `entry` under the condition that the captures have their types.
-    fn guarded(
+    pub(super) fn guarded(
         &self,
         mode: &TokenStream,
         arguments: &[Ident],
         entry: impl FnOnce(&Caller) -> Option<TokenStream>,
     ) -> Option<TokenStream> {
         let (runtime, name): (TokenStream, Ident) = (Runtime.to_token_stream(), format_ident!("__kernel"));
-        let variables: Vec<Ident> = (0..self.captures.len()).map(|at| hidden(&format!("capture{at}"))).collect();
+        let variables: Vec<Ident> = self.capture_names().collect();
         let parameters: Vec<TokenStream> = arguments.iter().chain(&variables).map(ToTokens::to_token_stream).collect();
         let entry: TokenStream =
             entry(&Caller { runtime: &runtime, module: &name.to_token_stream(), mode, parameters: &parameters })?;
@@ -103,7 +120,9 @@ impl Site {
 
     /// What the twin of a closure tries first, in one mode. `twins` are the closure's arguments there.
     pub(super) fn before_twin(&self, mode: &TokenStream, twins: &[Ident]) -> Option<TokenStream> {
-        self.guarded(mode, twins, |caller| self.kernel.beats_tape().then(|| self.kernel.twin_entry(caller)))
+        self.guarded(mode, twins, |caller| {
+            (self.kernel.beats_tape() && !self.is_weighted).then(|| self.kernel.twin_entry(caller))
+        })
     }
 
     /// The body of an operator that wants only a gradient, or its tangent. It uses `taped` only if the kernel may not apply.
@@ -115,17 +134,15 @@ impl Site {
         taped: &TokenStream,
     ) -> Option<TokenStream> {
         let (point, gradient, value): (Ident, Ident, Ident) = (hidden("point"), hidden("gradient"), hidden("value"));
-        let is_part = |(_, role): &(Ident, Role)| matches!(role, Role::Varied | Role::Probed);
         // Only rustc knows whether a type has a gradient, unless the kernel has a part of it to fill in.
         let is_known =
             |(at, (_, role)): (usize, &(Ident, Role))| *role != Role::Probed || self.kernel.varies_parameter(at);
         arguments.iter().enumerate().all(is_known).then_some(())?;
-        let parts = arguments.iter().scan(0, |count, argument| {
-            Some(Index::from(std::mem::replace(count, *count + usize::from(is_part(argument)))))
-        });
-        let is_alone: bool = arguments.iter().filter(|argument| is_part(argument)).count() == 1;
+        if self.is_weighted {
+            return self.pullback(call, arguments, plain).map(|attempt| quote!(#attempt #taped));
+        }
         let places: Vec<TokenStream> =
-            parts.map(|part| if is_alone { quote!((*#gradient)) } else { quote!(#gradient.#part) }).collect();
+            gradient_places(&gradient, &Vec::from_iter(arguments.iter().map(|(_, role)| role.is_part())));
         let names: Vec<Ident> = arguments.iter().map(|(name, _)| name.clone()).collect();
         let (statements, some): (TokenStream, TokenStream) =
             (call.point(arguments, &point), quote!(::core::option::Option::Some));
@@ -137,6 +154,11 @@ impl Site {
                 }
                 Operator::ValueAndGrad => (quote!(direct(&#point, |#gradient| #run)), quote!(#value), quote!(#value)),
                 Operator::Grad => (quote!(direct(&#point, |#gradient| #run)), quote!((_, #value)), quote!(#value)),
+                Operator::Vjp => (
+                    quote!(direct(&#point, |#gradient| #run)),
+                    quote!(#value),
+                    quote!(#Runtime::operator::scaled_pullback(#value)),
+                ),
                 _ => return None,
             };
             Some(quote!(#statements if let #some(#pattern) = #Runtime::operator::#driver { return #result; }))
@@ -147,18 +169,15 @@ impl Site {
         };
         let is_certain: bool =
             self.captures.iter().flatten().all(|capture| capture.is_certain) && self.kernel.fails_only_by_panic();
-        Some(if is_certain {
-            quote!(#attempt let _ = #plain(#(#names),*); #Runtime::kernel::disagree())
-        } else {
-            quote!(#attempt #taped)
-        })
+        let otherwise: TokenStream = if is_certain { plain_panic(plain, &names) } else { taped.clone() };
+        Some(quote!(#attempt #otherwise))
     }
 
     /// Returns the result of `hvp!`, for which the kernel runs on copies of the arguments that carry the direction.
     fn product(&self, call: &Call, arguments: &[(Ident, Role)], places: &[TokenStream]) -> Option<TokenStream> {
         let [point, gradient, mapping]: [Ident; 3] = ["point", "gradient", "mapping"].map(hidden);
         let (mode, direction): (TokenStream, Ident) = (quote!(#Runtime::operator::Untaped), call.extra()?.0);
-        let varied = arguments.iter().filter(|(_, role)| matches!(role, Role::Varied | Role::Probed));
+        let varied = arguments.iter().filter(|(_, role)| role.is_part());
         let varied: Vec<&Ident> = varied.map(|(name, _)| name).collect();
         let entered = varied
             .iter()

@@ -184,6 +184,7 @@ fn through_entry(call: &Call, function: &MarkedFunction, arguments: &[Ident]) ->
     let result: TokenStream = match call.operator {
         Operator::Grad => quote!(#gradient),
         Operator::ValueAndGrad => quote!((#value, #gradient)),
+        Operator::Vjp => quote!(#Runtime::operator::scaled_pullback((#value, #gradient))),
         Operator::GradInto => {
             let entry: TokenStream = entry(quote!(#gradient));
             return Some(quote!(#Runtime::operator::Destination::overwrite(#gradient, |#gradient| #entry)));

@@ -68,12 +68,22 @@ const STRUCTS: &str = "
     }";
 
 /// The ways to ask for a derivative, each with its weight. `PARAMETERS` is a closure of `x` and `a` alone.
-const DRIVERS: [(u32, &str); 8] = [
+const DRIVERS: [(u32, &str); 10] = [
     (4, "let (value, by) = adjoin::value_and_grad!(objective)(x, *a, rows, data, picks); GRADIENT"),
     (4, "let (value, by) = adjoin::value_and_grad!(PARAMETERS)(x, *a); GRADIENT"),
     (3, "let mut by = (vec![9.0; x.len()], 9.0); let value = adjoin::grad_into!(PARAMETERS)(x, *a, &mut by); GRADIENT"),
     (
         3,
+        "let (value, by) = adjoin::value_and_grad!(|x: &[f64], a: f64| Some(objective(x, a, rows, data, picks)))(x, *a)
+            .unwrap(); GRADIENT",
+    ),
+    (
+        2,
+        "let (values, back) = adjoin::vjp!(|x: &[f64], a: f64| vec![a * a, objective(x, a, rows, data, picks)])(x, *a);
+        let (value, by) = (values[1], back(vec![0.0, 1.0])); GRADIENT",
+    ),
+    (
+        1,
         "let (value, back) = adjoin::vjp!(objective)(x, *a, rows, data, picks); back(-2.0); let by = back(1.0); GRADIENT",
     ),
     (1, "harness::Answer::Slope(adjoin::jvp!(objective)(x, *a, rows, data, picks, &along), along.into())"),

@@ -17,7 +17,7 @@ mod matrices;
 mod padded;
 mod products;
 
-pub use direct::{direct, direct_into};
+pub use direct::{direct, direct_into, scaled_pullback, weighted_pullback};
 pub use form::{Compression, Dense, FewDirections, Form};
 pub use inputs::{Append, Floatless, Inputs, NoPart, Part};
 pub use level::{Level, Point, Top, Within, WithinTwice};
@@ -133,6 +133,10 @@ pub fn grad_into<At: Point, Arguments, Twin: Loss<Reverse<At::Scalar>>, Output>(
 /// The `back` of `vjp!`.
 pub type Pullback<Output, Gradient> = Box<dyn Fn(Output) -> Gradient>;
 
+fn check_cotangent(fits: bool) {
+    assert!(fits, "adjoin: `back` needs a value with the lengths and variants of the function's result");
+}
+
 /// The driver of `vjp!`.
 pub fn vjp<At: Point, Arguments, Twin: Convert<Reverse<At::Scalar>>, Output: Convert<At::Scalar>>(
     point: At,
@@ -150,10 +154,7 @@ where
     let like: fn(&At::Gradient, &[At::Scalar]) -> At::Gradient = At::like;
     let back = move |cotangent: Output| -> At::Gradient {
         let (weights, given_shape): (Vec<At::Scalar>, u64) = floats_of(&cotangent);
-        assert!(
-            given_shape == shape && weights.len() == results.len(),
-            "adjoin: `back` needs a value with the lengths and variants of the function's result"
-        );
+        check_cotangent(given_shape == shape && weights.len() == results.len());
         let mut tape = tape.borrow_mut();
         let adjoints: &[At::Scalar] =
             tape.sweep(|seeds| results.iter().zip(&weights).for_each(|(&result, &weight)| seeds.add(result, weight)));
