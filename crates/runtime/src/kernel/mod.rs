@@ -33,7 +33,6 @@ pub use stride::Stride;
 pub use table::{Elements, Rows, Table, whole};
 
 use crate::{Isa, Job, Portable, dispatch};
-use std::marker::PhantomData;
 
 /// Why a kernel gave no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +73,7 @@ pub fn run<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usize
     if Work::HAS_LANES && kernel.is_tiny() {
         return one_lane(&kernel, &mut adjoints).ok();
     }
-    let attempt = Attempt(&kernel, &mut adjoints, PhantomData);
+    let attempt: Attempt<Number, Work, ADJOINTS> = (&kernel, &mut adjoints);
     match if const { Work::HAS_LANES } { dispatch::<Number, _>(attempt) } else { attempt.run::<Portable>() } {
         Err(Halt::NeedsOneLane) => {
             std::hint::cold_path();
@@ -93,11 +92,8 @@ fn one_lane<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usiz
     kernel.run::<Number, Number, true>(adjoints.each_mut().map(|adjoint| &mut **adjoint))
 }
 
-struct Attempt<'a, 'b, Number, Work, const ADJOINTS: usize>(
-    &'a Work,
-    &'a mut [&'b mut [Number]; ADJOINTS],
-    PhantomData<Number>,
-);
+/// A run without guards. It is a tuple so that it is compiled with its kernel.
+type Attempt<'a, 'b, Number, Work, const ADJOINTS: usize> = (&'a Work, &'a mut [&'b mut [Number]; ADJOINTS]);
 
 impl<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usize> Job
     for Attempt<'_, '_, Number, Work, ADJOINTS>
@@ -106,7 +102,7 @@ impl<Number: Scalar, Work: Kernel<Number, ADJOINTS>, const ADJOINTS: usize> Job
 
     inlined!(
         fn run<Target: Isa>(self) -> Self::Output {
-            let Self(kernel, adjoints, _) = self;
+            let (kernel, adjoints) = self;
             if const { Work::HAS_LANES && Target::Wide::<Number>::WIDTH == 1 } {
                 return one_lane(kernel, adjoints);
             }

@@ -32,6 +32,16 @@ pub trait Job {
     fn run<Target: Isa>(self) -> Self::Output;
 }
 
+/// rustc compiles a method with the module of the first type in `Self`, so the jobs of several kernels build in parallel.
+trait Apart: Sized {
+    #[inline(never)]
+    fn apart<Output>(self, call: impl FnOnce(Self) -> Output) -> Output {
+        call(self)
+    }
+}
+
+impl<Work: Job> Apart for Work {}
+
 /// An instruction set, as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum InstructionSet {
@@ -113,19 +123,13 @@ pub fn dispatch_on<Work: Job>(set: InstructionSet, job: Work) -> Work::Output {
 fn run_on<Work: Job>(set: InstructionSet, job: Work) -> Work::Output {
     match set {
         #[cfg(target_arch = "x86_64")]
-        InstructionSet::Avx512 => vectors::run::<fearless_simd::Avx512, Work>(job),
+        InstructionSet::Avx512 => job.apart(vectors::run::<fearless_simd::Avx512, Work>),
         #[cfg(target_arch = "x86_64")]
-        InstructionSet::Avx2 => vectors::run::<fearless_simd::Avx2, Work>(job),
+        InstructionSet::Avx2 => job.apart(vectors::run::<fearless_simd::Avx2, Work>),
         #[cfg(target_arch = "aarch64")]
-        InstructionSet::Neon => vectors::run::<fearless_simd::Neon, Work>(job),
-        _ => run_portable(job),
+        InstructionSet::Neon => job.apart(vectors::run::<fearless_simd::Neon, Work>),
+        _ => job.apart(Work::run::<Portable>),
     }
-}
-
-/// Out of line, so that a caller which takes a vector path does not pay for this one's frame.
-#[inline(never)]
-fn run_portable<Work: Job>(job: Work) -> Work::Output {
-    job.run::<Portable>()
 }
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

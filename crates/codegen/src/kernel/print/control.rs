@@ -116,7 +116,12 @@ impl Printer<'_> {
             _ if is_whole => ("batches.numbers()", "number * N::WIDTH", "Batch::whole()"),
             _ => ("batches.numbers()", "number * batches.size", "batches.at(base)"),
         };
+        // A function of its own is optimized before it is inlined, which takes far less time than all loops at once.
+        let is_apart: bool = vector != "S" && !is_whole;
         line!(self, "if !{numbers}.is_empty() {{");
+        if is_apart {
+            line!(self, "{vector}::vectorize(#[inline(always)] || {{");
+        }
         for &sum in &sums {
             line!(self, "let mut {}_lanes: {vector} = {vector}::constant(-0.0);", name(sum));
         }
@@ -132,7 +137,7 @@ impl Printer<'_> {
         for sum in sums.into_iter().map(name) {
             line!(self, "{sum} = {sum} + {sum}_lanes.sum();");
         }
-        line!(self, "}}");
+        line!(self, "{} }}", if is_apart { "Ok(()) })?;" } else { "" });
     }
 
     /// The cells from outside that the lanes add to, each into a sum of its own.
