@@ -28,7 +28,7 @@ impl Printer<'_> {
                 let mut arms: [(String, &Block); 2] =
                     [(holds.clone(), body), (format!("!{holds}"), &statement.blocks[1])];
                 // A batch may take both arms, so their records come off the tape in the opposite order.
-                if statement.blocks.iter().any(|arm| arm.any(&|inner| inner.op == Op::Pop)) {
+                if takes_earlier_records(statement) {
                     arms.reverse();
                 }
                 arms.iter().for_each(|(condition, arm)| self.masked(condition, arm));
@@ -151,4 +151,15 @@ impl Printer<'_> {
         }
         sums
     }
+}
+
+/// Whether a branch pops what was pushed before it. An inner sum that is reversed at once pops only its own records.
+fn takes_earlier_records(branch: &Statement) -> bool {
+    let (mut pushed, mut takes): (BTreeSet<Var>, bool) = (BTreeSet::new(), false);
+    branch.walk(&mut |inner| match inner.op {
+        Op::Push => pushed.extend(inner.operands()),
+        Op::Pop => takes |= !pushed.contains(&inner.var),
+        _ => {}
+    });
+    takes
 }
