@@ -22,6 +22,12 @@ impl Linear {
         self
     }
 
+    /// How many iterations after `other` it reaches the same element, if both move by one and that is a constant.
+    pub fn iterations_after(&self, other: &Self) -> Option<i64> {
+        let is_parallel: bool = self.stride.abs() == 1 && (self.stride, &self.terms) == (other.stride, &other.terms);
+        is_parallel.then(|| other.constant.wrapping_sub(self.constant).wrapping_mul(self.stride))
+    }
+
     /// Emits its value at a given counter.
     pub fn at(&self, builder: &mut Builder, counter: Atom) -> Atom {
         let terms = self.terms.iter().map(|(&var, &factor)| (var.into(), factor)).chain([(counter, self.stride)]);

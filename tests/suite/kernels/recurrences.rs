@@ -74,3 +74,20 @@ fn an_infinite_slope_of_a_step_meets_a_zero() {
     assert!(report!(draining).contains(SPLIT));
     assert_eq!(grad!(draining)(1.0, 0.5, 40), (0.0, 1.0));
 }
+
+#[differentiable]
+fn innovations(x: &[f64]) -> f64 {
+    let mut errors = x.to_vec();
+    for t in 2..x.len() {
+        errors[t] = x[t] - 0.4 * x[0] * errors[t - 1] + 0.2 * errors[t - 2].sin();
+    }
+    for t in (0..x.len()).rev() {
+        errors[t] -= if t + 1 < x.len() { 0.5 * errors[t + 1] } else { 0.0 };
+    }
+    errors.iter().map(|error| error * error).sum()
+}
+
+#[test]
+fn a_recurrence_through_an_array() {
+    LENGTHS.into_iter().for_each(|n| check!(innovations(floats(n, 4))));
+}

@@ -151,3 +151,35 @@ fn a_panic_keeps_its_message() {
     }
     adjoin::grad!(guarded)(&[1.0]);
 }
+
+#[differentiable]
+fn lattice(x: &[f64]) -> f64 {
+    let mut values = x.to_vec();
+    for level in (0..x.len()).rev() {
+        for node in 0..level {
+            let exercised = 0.1 * (1.0 + 0.01 * x[0]).powi(2 * node as i32 - level as i32);
+            values[node] = (0.6 * values[node + 1] + 0.4 * values[node]).max(exercised);
+        }
+    }
+    values.iter().sum()
+}
+
+#[test]
+fn an_update_in_place_that_reads_ahead() {
+    assert!(adjoin::report!(lattice).matches(": in lanes").count() >= 3, "{}", adjoin::report!(lattice));
+    LENGTHS.into_iter().for_each(|n| check!(lattice(floats(n, 5))));
+}
+
+#[differentiable]
+fn network(weights: &[f64], samples: usize) -> f64 {
+    let layer = |signal: Vec<f64>, row: &[f64]| -> Vec<f64> {
+        row.iter().map(|weight| signal.iter().map(|input| weight * input).sum::<f64>().tanh()).collect()
+    };
+    (0..samples).map(|sample| weights.chunks(4).fold(vec![sample as f64 * 0.01], layer)[0]).sum()
+}
+
+#[test]
+fn each_lane_moves_its_own_vectors() {
+    assert!(adjoin::report!(network).contains("inside the lanes"), "{}", adjoin::report!(network));
+    LENGTHS.into_iter().for_each(|n| check!(network(floats(10, 6), n)));
+}

@@ -2,7 +2,7 @@
 
 use crate::linear::{Indices, Linear};
 use adjoin_ir::{Atom, Block, Builder, IntOp, Op, Statement, Var};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
 /// Why a loop does not run in lanes.
@@ -41,10 +41,11 @@ pub fn most_lanes(builder: &mut Builder, body: &Block) -> Result<Option<Atom>, R
     if body.any(&|statement| statement.op == Op::Checkpoint) {
         return Err(Refusal::Checkpointed);
     }
-    if body.any(&|statement| statement.op == Op::Swap) {
+    let indices: Indices = Indices::of(body);
+    if body.any(&|statement| statement.op == Op::Swap && statement.operands().any(|array| !indices.is_inner(array))) {
         return Err(Refusal::MovedArray);
     }
-    let indices: Indices = Indices::of(body);
+    let positions: HashMap<Var, usize> = body.statements.iter().map(|statement| statement.var).zip(0..).collect();
     let mut accesses: BTreeMap<Var, Vec<&Statement>> = BTreeMap::new();
     collect_accesses(body, &indices, &mut accesses);
     let mut distances: Vec<Linear> = Vec::new();
@@ -58,15 +59,17 @@ pub fn most_lanes(builder: &mut Builder, body: &Block) -> Result<Option<Atom>, R
         let form = |statement: &&Statement| match statement.op {
             Op::Load | Op::Store | Op::AccumulateAt => {
                 let form: Option<Linear> = indices.form(statement.args[1]).filter(|form| form.stride != 0);
-                Ok((form.ok_or(Refusal::SharedElement)?, statement.op != Op::Load))
+                let position: Option<usize> = positions.get(&statement.var).copied();
+                Ok(Access { form: form.ok_or(Refusal::SharedElement)?, is_write: statement.op != Op::Load, position })
             }
             Op::Grow | Op::Length => Err(Refusal::MovedArray),
             _ => Err(Refusal::CarriedVariable),
         };
-        let forms: Vec<(Linear, bool)> = statements.iter().map(form).collect::<Result<_, _>>()?;
-        for (write, _) in forms.iter().filter(|(_, is_write)| *is_write) {
-            for (other, _) in &forms {
-                let distance: Option<Linear> = distance(write, other)?.filter(|distance| !distances.contains(distance));
+        let forms: Vec<Access> = statements.iter().map(form).collect::<Result<_, _>>()?;
+        for write in forms.iter().filter(|access| access.is_write) {
+            for other in forms.iter().filter(|other| !other.reads_in_order(write)) {
+                let distance: Option<Linear> =
+                    distance(&write.form, &other.form)?.filter(|distance| !distances.contains(distance));
                 distances.extend(distance);
             }
         }
@@ -77,6 +80,23 @@ pub fn most_lanes(builder: &mut Builder, body: &Block) -> Result<Option<Atom>, R
         .collect::<Vec<Atom>>()
         .into_iter()
         .reduce(|least, next| builder.int(IntOp::Min, &[least, next])))
+}
+
+/// A read or a write of an element of an array from outside.
+struct Access {
+    form: Linear,
+    is_write: bool,
+    /// Its place in the body, unless it is in a branch or an inner loop.
+    position: Option<usize>,
+}
+
+impl Access {
+    /// Whether it reads on the same side of the write in a batch as in the plain loop. A batch runs each statement
+    /// for all of its lanes, so what a later iteration overwrites has to be read earlier in the body, and the converse.
+    fn reads_in_order(&self, write: &Self) -> bool {
+        let order = self.form.iterations_after(&write.form).zip(self.position.zip(write.position));
+        !self.is_write && order.is_some_and(|(later, (read, written))| (later > 0) == (read > written))
+    }
 }
 
 /// The statements that touch each cell or array from outside. What the lanes do in turn cannot clash.

@@ -21,10 +21,13 @@ use crate::{Activity, Options};
 use adjoin_ir::{Block, Builder, Loop, Op, Statement, Var, Vars, Width};
 
 /// Marks the loops to run in lanes, and gives the name of each other loop with the reason.
-pub fn plan(function: &mut Block, activity: &Activity, vars: &mut Vars, options: Options) -> Vec<(Var, Refusal)> {
+pub fn plan(function: &mut Block, active: &[Var], vars: &mut Vars, options: Options) -> Vec<(Var, Refusal)> {
     let mut refusals: Vec<(Var, Refusal)> = Vec::new();
-    plan_block(function, false, activity, vars, options, &mut refusals);
-    recurrence::split(function, activity, vars, options);
+    let activity: Activity = Activity::of(function, active, vars);
+    plan_block(function, false, &activity, vars, options, &mut refusals);
+    recurrence::in_cells(function, vars);
+    let activity: Activity = Activity::of(function, active, vars);
+    recurrence::split(function, &activity, vars, options);
     dead::remove(function);
     refusals
 }
@@ -91,6 +94,9 @@ fn in_lanes(
     builder.statements.push(repetition);
     let mut planned: Block = Block::of(builder.statements);
     let spreads: Spreads = Spreads::of(&planned, vars);
+    if spreads.has_masked_swap() {
+        return Err(Refusal::MovedArray);
+    }
     if let Some(repetition) = planned.statements.last_mut() {
         pack::invariant_gathers(&mut repetition.blocks[0], &spreads, vars);
     }

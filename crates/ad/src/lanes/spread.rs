@@ -23,6 +23,7 @@ pub struct Spreads {
     private: SecondaryMap<Var, usize>,
     /// Lengths of rows that are taken to be equal. If they are not, the kernel runs again with one lane.
     assumed_equal: BTreeSet<Var>,
+    has_masked_swap: bool,
     has_changed: bool,
 }
 
@@ -62,6 +63,11 @@ impl Spreads {
     /// Whether a cell or an array is defined inside a loop in lanes.
     pub fn is_private(&self, var: Var) -> bool {
         self.private.contains_key(var)
+    }
+
+    /// Whether some lanes may exchange two arrays while others, which still use one, do not.
+    pub fn has_masked_swap(&self) -> bool {
+        self.has_masked_swap
     }
 
     fn differs(&self, atoms: &[Atom]) -> bool {
@@ -117,6 +123,13 @@ impl Spreads {
             Op::Put | Op::Accumulate | Op::Store | Op::AccumulateAt => {
                 if self.private.get(statement.target()).is_some_and(|&level| level < masks || self.differs(args)) {
                     self.set(statement.target(), Spread::Varying);
+                }
+                return;
+            }
+            Op::Swap => {
+                self.has_masked_swap |= statement.operands().any(|array| self.private.get(array) != Some(&masks));
+                if self.differs(args) {
+                    statement.operands().for_each(|array| self.set(array, Spread::Varying));
                 }
                 return;
             }

@@ -17,8 +17,8 @@ mod unroll;
 
 pub(crate) use simplify::{Restructure, simplify};
 
+use crate::Options;
 use crate::lanes::{self, Refusal};
-use crate::{Activity, Options};
 use adjoin_ir::{Atom, Block, Statement, Var, Vars};
 use slotmap::SecondaryMap;
 use std::collections::{BTreeSet, HashMap};
@@ -48,9 +48,8 @@ pub fn optimize(
     if options.simplify {
         simplify(&mut function, vars, Restructure::Freely);
     }
-    let activity: Activity = Activity::of(&function, active, vars);
     let refusals: Vec<(Var, Refusal)> =
-        if options.lanes { lanes::plan(&mut function, &activity, vars, options) } else { Vec::new() };
+        if options.lanes { lanes::plan(&mut function, active, vars, options) } else { Vec::new() };
     crate::check(&function, vars);
     (function, refusals)
 }

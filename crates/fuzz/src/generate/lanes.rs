@@ -27,8 +27,9 @@ impl Generator {
     /// A loop that reads and writes one buffer at places some way apart, which only the running program may know.
     pub fn shifted_update(&mut self, depth: u32) -> Option<String> {
         self.scope.has_picks.then_some(())?;
-        let (name, index): (String, String) = (self.fresh("b"), self.fresh("i"));
-        let gap: &str = self.one_of(&["picks[0]", "picks[1] / 4", "n / 2", "n / 8", "1", "8", "9", "16"]);
+        let [name, index, sum]: [String; 3] = ["b", "i", "s"].map(|stem| self.fresh(stem));
+        let gap: &str =
+            self.one_of(&["picks[0]", "picks[1] / 4", "n / 2", "n / 8", "1", "1", "2", "3", "8", "9", "16"]);
         let text: String = self.isolated(|generator| {
             generator.scope.long_loops += 1;
             let mut places: [String; 2] = [index.clone(), format!("({index} - gap)")];
@@ -38,13 +39,16 @@ impl Generator {
             let (order, operator): (&str, &str) =
                 (generator.one_of(&["", ".rev()"]), generator.one_of(&["=", "+=", "*="]));
             let term: String = format!("{name}[{}].cos() * f64::cos({})", places[1], generator.float(depth).text);
-            format!(
-                "let gap: usize = {gap}; for {index} in (gap..n){order} {{ {name}[{}] {operator} {term}; }}",
-                places[0]
-            )
+            let mut steps: [String; 2] = [
+                format!("{name}[{}] {operator} {};", places[0], generator.one_of(&[term.as_str(), &term, "a.cos()"])),
+                format!("{sum} += {name}[{}].exp() * {};", generator.one_of(&places), generator.float(0).text),
+            ];
+            generator.random.shuffle(&mut steps);
+            format!("let gap: usize = {gap}; for {index} in (gap..n){order} {{ {} }}", steps.concat())
         });
         self.declare(&name, Shape::slice("n"), false);
-        Some(format!("let mut {name}: Vec<f64> = x.to_vec(); {{ {text} }}"))
+        self.declare(&sum, Shape::FLOAT, false);
+        Some(format!("let mut {name}: Vec<f64> = x.to_vec(); let mut {sum}: f64 = 0.0; {{ {text} }}"))
     }
 
     /// A sum whose iterations share a buffer, which each one first overwrites, or nearly.
@@ -142,6 +146,38 @@ impl Generator {
         });
         self.declare(&sum, Shape::FLOAT, false);
         Some(format!("let mut {sum}: f64 = 0.0; let mut {state}: u64 = 7; {text} {sum} += ({state} >> 60) as f64;"))
+    }
+
+    /// A sum over samples, each of which goes through some layers that replace its `Vec`.
+    pub fn layers(&mut self, _: u32) -> Option<String> {
+        (self.scope.has_length && self.scope.long_loops == 0).then_some(())?;
+        let [sum, signal, unit]: [String; 3] = ["s", "b", "j"].map(|stem| self.fresh(stem));
+        let text: String = self.isolated(|generator| {
+            let Source { iterator, pattern, .. } = generator.source();
+            generator.scope.long_loops = 2;
+            let [first, weight]: [String; 2] = [(); 2].map(|()| generator.float(1).text);
+            let (count, width): (&str, String) = (
+                generator.one_of(&["2", "n % 4", "n % 3 + 5"]),
+                generator.one_of(&["n % 4".to_owned(), "2".to_owned()]),
+            );
+            let mut layer: String = format!(
+                "{signal} = (0..{width} + 1).map(|{unit}| -> f64 {{
+                    {signal}.iter().map(|v| f64::sin(v * ({weight}) + {unit} as f64)).sum::<f64>() * 0.3
+                }}).collect();"
+            );
+            if generator.chance(25) {
+                layer = format!("if {} {{ {layer} }}", generator.condition(0));
+            }
+            format!(
+                "for {pattern} in {iterator} {{
+                    let mut {signal}: Vec<f64> = vec![{first}, 0.5];
+                    for _ in 0..{count} {{ {layer} }}
+                    {sum} += {signal}[0];
+                }}"
+            )
+        });
+        self.declare(&sum, Shape::FLOAT, false);
+        Some(format!("let mut {sum}: f64 = 0.0; {text}"))
     }
 
     /// A few floats that each iteration hands to the next, as in a filter or a time step, and a sum over them.

@@ -108,6 +108,20 @@ impl<Token: Level> Native<Token> {
         if exponent < 0 { power.recip() } else { power }
     }
 
+    /// [`integer_power`](Self::integer_power) with an exponent for each lane.
+    #[inline(always)]
+    fn integer_powers(mut self, exponents: Self) -> Self {
+        let (zero, mut power): (Self, Self) = (Self::constant(0.0), Self::constant(1.0));
+        let mut rest: Self =
+            Self::select(exponents.abs().less_equal(Self::constant(f64::from(i32::MAX))), exponents.abs(), zero);
+        while zero.less(rest).any() {
+            let half: Self = (rest * Self::constant(0.5)).floor();
+            power = Self::select((half + half).equal(rest), power, power * self);
+            (self, rest) = (self * self, half);
+        }
+        Self::select(exponents.less(zero), power.recip(), power)
+    }
+
     vectorized! {
         general_power(x, y) => Native(u10::pow(Token::detected(), x.0, y.0));
     }
@@ -222,7 +236,9 @@ impl<Token: Level> Real for Native<Token> {
         };
         powi(x, exponent) => match exponent.uniform() {
             Some(exponent) if exponent >= f64::from(i32::MIN) => x.integer_power(exponent as i32),
-            _ => x.patch(u64::MAX, [x, exponent], |[x, exponent]| Real::powi(x, exponent)),
+            _ => x.integer_powers(exponent).except(exponent.beyond(f64::from(i32::MAX)), [x, exponent], |[x, exponent]| {
+                Real::powi(x, exponent)
+            }),
         };
         powf(x, y) => if y.uniform() == Some(2.0) { x * x } else { x.general_power(y) };
         power_below(x, y, power) => {

@@ -9,7 +9,10 @@
 //! ```
 
 mod ahead;
+mod carry;
 mod linear;
+
+pub use carry::in_cells;
 
 use super::{cost, in_lanes};
 use crate::optimize::{Restructure, copy, dead, simplify};
