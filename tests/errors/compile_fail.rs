@@ -2,5 +2,8 @@
 
 #[test]
 fn each_names_its_cause_and_cure() {
-    trybuild::TestCases::new().compile_fail("cases/*.rs");
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("cases/*.rs");
+    // With a case that passes, trybuild builds each one, which the refusal of an operator takes.
+    cases.pass("unused_operator.rs");
 }

@@ -87,7 +87,16 @@ impl Parse for Answered {
         for path in Punctuated::<Path, Token![,]>::parse_terminated(&paths)? {
             names.set_mark(&path, syn::parse2(answers.parse::<Group>()?.stream())?);
         }
-        Ok(Answered { job: payload.parse()?, names, surroundings })
+        let job: Job = payload.parse()?;
+        names.item_span = match &job {
+            Job::Function(_, ItemFn { sig, .. }) | Job::DefaultBody(_, TraitItemFn { sig, .. }) => {
+                Some(sig.ident.span())
+            }
+            Job::Impl(_, block) => Some(block.impl_token.span),
+            Job::Operator(_, subject) => subject.clone().into_iter().next().map(|token| token.span()),
+            Job::Report(named) => Some(last_name(&named.path).span()),
+        };
+        Ok(Answered { job, names, surroundings })
     }
 }
 

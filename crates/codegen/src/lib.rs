@@ -19,11 +19,22 @@ use adjoin_frontend::opaque::primitive::Rule;
 use ask::{Answered, Job};
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::cell::Cell;
+
+thread_local! {
+    static LATE_ERROR: Cell<Option<syn::Error>> = const { Cell::new(None) };
+}
+
+/// Fails the stage once it is through, from a visitor that cannot return an error.
+fn report_later(error: syn::Error) {
+    LATE_ERROR.set(LATE_ERROR.take().or(Some(error)));
+}
 
 /// Runs one stage. If it fails, `kept` is still emitted, so that the user sees one error.
 fn expand(kept: TokenStream, stage: impl FnOnce() -> syn::Result<TokenStream>) -> TokenStream {
     spelling::find_runtime();
-    stage().unwrap_or_else(|error| {
+    let expansion: syn::Result<TokenStream> = stage();
+    LATE_ERROR.take().map_or(expansion, Err).unwrap_or_else(|error| {
         let error: TokenStream = error.to_compile_error();
         quote!(#kept #error)
     })

@@ -20,7 +20,7 @@ pub mod primitive;
 mod tape;
 
 pub use active::libm;
-pub use active::{Active, Cast, Element, Operand, Width};
+pub use active::{Active, Cast, CastFrom, Element, Operand, Width};
 pub use adjoin_primitives::{Mask, Real, Rule, rules, with_methods, with_operators};
 #[cfg(feature = "serde")]
 pub use differentiable::serialized::{Serialized, Unserializable};

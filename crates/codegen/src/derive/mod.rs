@@ -14,7 +14,7 @@ use adjoin_frontend::opaque::file::{self, Place};
 use adjoin_frontend::opaque::syntax::{mentions, mentions_any};
 use adjoin_frontend::opaque::types::{flow_of, table_leaves};
 use adjoin_frontend::opaque::vocabulary::{TEXT_TYPES, is_in};
-use adjoin_frontend::opaque::{Implied, Mark, MarkedType, Names, Surroundings};
+use adjoin_frontend::opaque::{Beside, Implied, Mark, MarkedType, Names, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -105,7 +105,7 @@ fn place_of(definition: &DeriveInput) -> Place {
 /// Expands the derive.
 pub(crate) fn explicit(definition: DeriveInput) -> syn::Result<TokenStream> {
     let place: Place = place_of(&definition);
-    Ok(Derived::new(definition, &place.surroundings, true)?.print(&place))
+    Derived::new(definition, &place.surroundings, true)?.print(&place)
 }
 
 /// Declares what a type without a derive needs. Its surroundings are those in its file, unless they are given.
@@ -117,7 +117,7 @@ pub(crate) fn implied(implied: Implied, surroundings: Option<&Surroundings>) -> 
         Implied::Twin(definition) => {
             let given = |surroundings: &Surroundings| Place { surroundings: surroundings.clone(), ..Place::default() };
             let place: Place = surroundings.map_or_else(|| place_of(&definition), given);
-            Ok(Derived::new(definition, &place.surroundings, false)?.print(&place))
+            Derived::new(definition, &place.surroundings, false)?.print(&place)
         }
     }
 }
@@ -258,15 +258,20 @@ impl Derived {
         Some(definitions.into_iter().map(implement).collect())
     }
 
-    fn print(&self, place: &Place) -> TokenStream {
+    fn print(&self, place: &Place) -> syn::Result<TokenStream> {
+        let beside: Beside = place.beside.get(&self.plain.ident.to_string()).cloned().unwrap_or_default();
+        if beside.has_drop {
+            let message: String = format!(
+                "adjoin: `{}` implements `Drop`, which its copies would repeat: move that to a field of a type of its own",
+                self.plain.ident
+            );
+            return Err(Error::new(Span::call_site(), message));
+        }
+        let operators = beside.unmarked_operators.iter().filter_map(|text| refusals::operator(text));
         let refusals: TokenStream = self.refusals(&place.unmarked_methods);
         let mark: TokenStream = leave_mark(&self.plain.vis, &self.plain.ident, &Mark::Type(self.mark.clone()));
-        let (twin, forwarded, flags, floatless) = (
-            &self.twin,
-            self.forwarded_traits(place.own_clones.get(&self.plain.ident.to_string())),
-            self.varied_flags(),
-            self.floatless(),
-        );
+        let (twin, forwarded, flags, floatless) =
+            (&self.twin, self.forwarded_traits(beside.own_clone.as_ref()), self.varied_flags(), self.floatless());
         let conversions: Option<TokenStream> = (!self.needs_bounds()).then(|| self.conversions());
         let gradient: Option<TokenStream> = (self.is_explicit && !self.needs_bounds()).then(|| self.gradient());
         let projection: Option<TokenStream> = self.mark.is_projected.then(|| {
@@ -274,10 +279,11 @@ impl Derived {
             let (plain, twin, mode) = (self.plain_type(), self.twin_type(), mode_parameter());
             quote!(impl #parameters #Runtime::bridge::Derived for #plain #bounds { type Twin<#mode: #Runtime::Scalar> = #twin; })
         });
-        quote! {
+        Ok(quote! {
             #mark
             #Unlinted #[doc(hidden)] #twin
             #Unlinted const _: () = { #projection #flags #conversions #forwarded #gradient #floatless #refusals };
-        }
+            #(#operators)*
+        })
     }
 }

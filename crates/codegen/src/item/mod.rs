@@ -1,5 +1,6 @@
 //! The first stage of `#[differentiable]`, and its work on modules.
 
+mod export;
 mod fast_path;
 pub(crate) mod function;
 pub(crate) mod implementation;
@@ -57,11 +58,14 @@ pub(crate) fn marked(arguments: TokenStream, item: TokenStream) -> syn::Result<T
     }
     // rustc reports what does not parse.
     let Ok(item) = syn::parse2::<Item>(item.clone()) else { return Ok(item) };
+    if let Item::Use(import) = &item {
+        return Ok(export::expand(import));
+    }
     let mut bare: Item = item.clone();
     let Some(outer) = attributes(&mut bare) else {
         let cure: &str = match item {
             Item::Struct(_) | Item::Enum(_) => "a type takes `#[derive(adjoin::Differentiable)]` instead",
-            _ => "it goes on a `fn`, an `impl`, a `trait` or an inline `mod`",
+            _ => "it goes on a `fn`, an `impl`, a `trait`, an inline `mod` or a `use`",
         };
         return Err(Error::new(Span::call_site(), format!("adjoin: `#[differentiable]` does not apply here: {cure}")));
     };

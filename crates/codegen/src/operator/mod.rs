@@ -26,6 +26,7 @@ use syn::{Expr, parse_quote};
 
 /// The first stage of an operator in plain code.
 pub(crate) fn ask(operator: Operator, subject: TokenStream) -> syn::Result<TokenStream> {
+    let subject: TokenStream = Subject::trimmed(subject);
     Subject::parse(subject.clone())?;
     let name: Ident = Ident::new(operator.name(), Span::call_site());
     let surroundings: Surroundings = Surroundings::around(&quote!(#name #subject), Span::call_site());
@@ -74,6 +75,7 @@ pub(crate) fn print_within(
         let message: String = format!("adjoin: `{}!` is not differentiable: call it in unmarked code", operator.name());
         return Err(syn::Error::new_spanned(subject, message));
     }
+    subject = Subject::trimmed(subject);
     // `Self` would be the twin in the outer mode.
     if let Some(plain) = &names.self_type {
         subject = substitute(subject, &HashMap::from([("Self".to_owned(), crate::twin::expression_path(plain))]));

@@ -7,7 +7,7 @@ use crate::spelling::{Runtime, hidden};
 use crate::twin::{self, Types};
 use adjoin_frontend::opaque::syntax::{bare_type, last_name, mentions_any, type_segment};
 use adjoin_frontend::opaque::types::{Passing, flow_of, is_float, is_numeric, parameters, table_parts};
-use adjoin_frontend::opaque::{MarkedFunction, Meaning, Operator, is_constant};
+use adjoin_frontend::opaque::{Callee, MarkedFunction, Meaning, Operator, is_constant};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -97,7 +97,7 @@ pub(super) fn path(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
             let closure: ExprClosure = parse_quote!(|x: f64| #named(x));
             self::closure(call, &closure, &closure)
         }
-        Meaning::OfDerived { .. } => Ok(method(call, named)),
+        Meaning::OfDerived { .. } => method(call, named),
         _ if type_segment(&named.path).is_some() || named.qself.is_some() => Err(Error::new_spanned(
             named,
             format!(
@@ -200,7 +200,7 @@ fn through_entry(call: &Call, function: &MarkedFunction, arguments: &[Ident]) ->
 }
 
 /// The operator on a method. No mark tells its arity, so the runtime pads the arguments to a fixed count with `()`.
-fn method(call: &Call, named: &ExprPath) -> TokenStream {
+fn method(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
     const PADDED_COUNT: usize = 8;
     let (arguments, twins) = (numbered("argument", PADDED_COUNT), numbered("twin", PADDED_COUNT));
     let methods = call.modes.iter().map(|mode| Types::new(call.names, mode).twin_value(call.names, named));
@@ -208,16 +208,20 @@ fn method(call: &Call, named: &ExprPath) -> TokenStream {
         Some(outer) => Types::new(call.names, &outer.mode).twin_value(call.names, named),
         None => quote!(#named),
     };
-    let roles: Vec<(Ident, Role)> = arguments.iter().map(|argument| (argument.clone(), Role::Probed)).collect();
+    let role = |is_unique: bool| if is_unique { Role::Lent(true) } else { Role::Probed };
+    let roles = Callee::unique_parameters(&call.names.resolve(&named.path), PADDED_COUNT).into_iter().map(role);
+    let roles: Vec<(Ident, Role)> = arguments.iter().cloned().zip(roles).collect();
+    check_loans(call, &roles, named)?;
+    let given: Vec<TokenStream> = twin_arguments(&roles, &twins);
     let extra: Option<Ident> = call.extra().map(|(name, _)| name);
     let bodies: Vec<TokenStream> =
-        methods.map(|twin| quote!(#Runtime::operator::Padded::call(&#twin, (#(#twins,)*)))).collect();
+        methods.map(|twin| quote!(#Runtime::operator::Padded::call(&#twin, (#(#given,)*)))).collect();
     let body: TokenStream = call.drive(&roles, &twins, &bodies, extra.as_ref());
     let (adapter, extra): (TokenStream, Option<TokenStream>) = match call.extra() {
         Some((name, ty)) => (quote!(unpadded_with_extra), Some(quote!(#name: #ty))),
         None => (quote!(unpadded), None),
     };
-    quote!(#Runtime::operator::Padded::arity(&#plain).#adapter(|(#(#arguments,)*), #extra| { #body }))
+    Ok(quote!(#Runtime::operator::Padded::arity(&#plain).#adapter(|(#(#arguments,)*), #extra| { #body })))
 }
 
 /// The operator on a closure, which is given desugared and as it was `written`.

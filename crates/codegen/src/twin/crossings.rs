@@ -102,6 +102,7 @@ impl Printer<'_> {
         let (runtime, mode): (TokenStream, &TokenStream) = (runtime_at(span), &self.types.mode);
         match crossing {
             Crossing::Constant => quote_spanned!(span=> #runtime::Active::<#mode, _>::constant(#value)),
+            Crossing::Inferred => quote_spanned!(span=> #runtime::CastFrom::<#mode>::cast_from(#value)),
             Crossing::Lift => self.probed("lift", value, is_variable, span),
             Crossing::Operand => self.probed("operand", value, is_variable, span),
             Crossing::Pass => self.probed("pass", value, is_variable, span),
@@ -134,12 +135,19 @@ impl Printer<'_> {
 
 /// Checks what unmarked code has done with its arguments.
 pub(super) fn guarded(
-    Guard { refusal, may_write, only_decides }: &Guard,
+    Guard { refusal, may_write, only_decides, is_harmless }: &Guard,
     call: TokenStream,
     span: Span,
 ) -> TokenStream {
     let runtime: TokenStream = runtime_at(span);
-    quote_spanned!(span=> #runtime::bridge::returned(#runtime::bridge::Watch::start(), #call, #may_write, #only_decides, #refusal))
+    let allowed: &str = match (may_write, only_decides, is_harmless) {
+        (true, _, _) => "Nothing",
+        (_, true, _) => "Anything",
+        (_, _, true) => "Integers",
+        _ => "Indices",
+    };
+    let allowed: Ident = Ident::new(allowed, span);
+    quote_spanned!(span=> #runtime::bridge::returned(#runtime::bridge::Watch::start(), #call, #runtime::bridge::Allowed::#allowed, #refusal))
 }
 
 /// A cast of a pointer, by `as` or by a method, which checks the types on its two sides.

@@ -50,6 +50,10 @@ impl Printer<'_> {
                 let twin: TokenStream = self.types.twin_value(self.names, named);
                 quote_spanned!(span=> (#twin))
             }),
+            Expr::Cast(cast) if self.plan.crossing_of(&cast.expr) == Some(&Crossing::Inferred) => {
+                self.visit_expr_mut(&mut cast.expr);
+                Some(cast.expr.to_token_stream())
+            }
             Expr::Call(call) => self.call(call, node, span),
             Expr::MethodCall(call) if let Some(fusion) = self.fusion(call, node) => Some(self.fuse(call, fusion)),
             Expr::Macro(call) => Operator::of(&call.mac).map(|operator| self.operator(operator, &call.mac, node)),
@@ -163,7 +167,7 @@ impl Printer<'_> {
             });
         }
         if node.is_twin {
-            return Some(self.probed("stop", &call.args, false, span));
+            return Some(self.probed("stop", call.args.first(), false, span));
         }
         let Expr::Path(callee) = bare(&call.func) else {
             self.visit_expr_mut(&mut call.func);

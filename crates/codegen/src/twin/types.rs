@@ -9,7 +9,7 @@ use adjoin_frontend::opaque::syntax::{
 };
 use adjoin_frontend::opaque::types::{Passing, is_float, table_parts};
 use adjoin_frontend::opaque::vocabulary::{self as words, is_in};
-use adjoin_frontend::opaque::{Mark, MarkedType, Names, TypeMeaning, is_own_attribute};
+use adjoin_frontend::opaque::{Mark, MarkedType, Names, Origin, TypeMeaning, is_own_attribute};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
@@ -73,6 +73,11 @@ pub(super) fn arguments_of(path: &mut Path) -> &mut AngleBracketedGenericArgumen
     bracketed
 }
 
+fn beside(mut path: Path) -> Path {
+    path.segments.last_mut().into_iter().for_each(|last| last.ident = twin_name(&last.ident));
+    path
+}
+
 impl<'names> Types<'names> {
     pub(crate) fn new(names: &'names Names, mode: impl ToTokens) -> Self {
         Types { names, mode: mode.into_token_stream(), is_header: false }
@@ -90,11 +95,31 @@ impl<'names> Types<'names> {
         arguments.insert(lifetimes, GenericArgument::Type(Type::Verbatim(self.mode.clone())));
     }
 
+    fn item_span(&self) -> Span {
+        self.names.item_span.unwrap_or_else(Span::call_site)
+    }
+
     /// The path of the twin that stands beside a type or a trait.
-    fn sibling(&self, path: &Path) -> Path {
-        let mut path: Path = self.names.resolve(path);
-        path.segments.last_mut().into_iter().for_each(|last| last.ident = twin_name(&last.ident));
-        path
+    pub(crate) fn sibling(&self, written: &Path) -> Path {
+        let path: Path = self.names.resolve(written);
+        let is_imported: bool = path.segments.len() > 1 || !self.names.globs().is_empty();
+        let Some(origin) = is_imported.then(|| Origin::of(&path, self.item_span())).flatten() else {
+            return beside(path);
+        };
+        if !origin.is_reachable {
+            let message: String = format!(
+                "adjoin: `{}` is re-exported from a private module: add `#[adjoin::differentiable]` to that `pub use`",
+                last_name(&path)
+            );
+            crate::report_later(syn::Error::new(self.item_span(), message));
+        }
+        let mut twin: Path = beside(origin.path);
+        twin.segments
+            .last_mut()
+            .into_iter()
+            .zip(path.segments.last())
+            .for_each(|(twin, plain)| twin.arguments = plain.arguments.clone());
+        twin
     }
 
     /// The twin of a derived type whose arguments are twins already.
@@ -128,10 +153,12 @@ impl<'names> Types<'names> {
         }
     }
 
-    /// Imports the twin of each trait that is imported by name.
+    /// Imports the twin of each trait that is imported by name, here or in a module that a glob names.
     pub(crate) fn twin_trait_imports(&self) -> TokenStream {
         let marked = self.names.imported().into_iter().filter(|path| self.names.marked_trait(path).is_some());
-        let twins = marked.map(|path| self.sibling(path));
+        let globbed = self.names.globs().iter().flat_map(|glob| Origin::traits_in(glob, self.item_span()));
+        let globbed = globbed.filter(|origin| origin.is_reachable).map(|origin| beside(origin.path));
+        let twins = marked.map(|path| self.sibling(path)).chain(globbed);
         quote!(#(use #twins as _;)*)
     }
 

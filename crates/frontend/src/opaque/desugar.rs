@@ -5,6 +5,7 @@
 //! vec![a; n]              (vec![;])(a, n)
 //! matches!(e, p)          match e { p => true, _ => false }
 //! values.map(f64::sin)    values.map(|a| f64::sin(a))
+//! let n: u8 = x as _      let n: u8 = x as u8
 //! Circle(r)               Shape::Circle(r)               after `use Shape::*`
 //! Matrix                  Vec<Vec<f64>>                  for an alias that the attribute sees
 //! ```
@@ -207,6 +208,12 @@ impl VisitMut for Desugar<'_> {
             if !is_braced || last_name(&call.mac.path) == "azip" {
                 *statement = Stmt::Expr(expr.into(), call.semi_token);
             }
+        }
+        if let Stmt::Local(syn::Local { pat: Pat::Type(typed), init: Some(init), .. }) = statement
+            && let Expr::Cast(cast) = &mut *init.expr
+            && matches!(*cast.ty, Type::Infer(_))
+        {
+            cast.ty = typed.ty.clone();
         }
         checkpoint::desugar_statement(statement);
         visit_mut::visit_stmt_mut(self, statement);

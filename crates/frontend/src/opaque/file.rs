@@ -1,6 +1,6 @@
 //! Finds a macro's input in its source file, by its words, since parsed text has no line numbers inside a macro.
 
-use super::cloning::{OwnClone, own_clones};
+use super::beside::{Beside, beside_types};
 use super::implied::unmarked_methods;
 use super::marks::has_attribute;
 use super::{Implied, Surroundings, UnmarkedMethod, implied_by};
@@ -21,8 +21,8 @@ pub struct Place {
     pub implied: Vec<Implied>,
     /// The methods of the `impl` blocks beside it that are not marked.
     pub unmarked_methods: Rc<[UnmarkedMethod]>,
-    /// The types beside it that do not derive `Clone`.
-    pub own_clones: Rc<BTreeMap<String, OwnClone>>,
+    /// What stands beside each type in its scope.
+    pub beside: Rc<BTreeMap<String, Beside>>,
 }
 
 /// A module, or a block that declares items.
@@ -35,7 +35,7 @@ struct Scope {
     /// The words of each item that implies something, whether that is a twin, and the text of the type.
     implied: Vec<(String, bool, String)>,
     unmarked_methods: Rc<[UnmarkedMethod]>,
-    own_clones: Rc<BTreeMap<String, OwnClone>>,
+    beside: Rc<BTreeMap<String, Beside>>,
 }
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Indexer {
             surroundings: outer.in_module(&items, self.is_marked),
             implied: if self.is_marked { Vec::new() } else { self.implied(&items) },
             unmarked_methods: if self.is_marked { Rc::default() } else { unmarked_methods(&items).into() },
-            own_clones: own_clones(&items, Some(self.is_marked)).into(),
+            beside: beside_types(&items, Some(self.is_marked)).into(),
         };
         self.enter(scope, |indexer| items.iter().for_each(|item| indexer.visit_item(item)));
     }
@@ -119,7 +119,7 @@ impl Visit<'_> for Indexer {
             implied: self.implied(&items),
             // The items of a marked function are marked with it, and whether it is cannot be told here.
             unmarked_methods: Rc::default(),
-            own_clones: own_clones(&items, None).into(),
+            beside: beside_types(&items, None).into(),
         };
         self.enter(scope, |indexer| visit::visit_block(indexer, block));
     }
@@ -166,7 +166,7 @@ pub fn locate(syntax: &impl ToTokens, span: Span) -> Option<Place> {
         surroundings: scope.surroundings.relevant_to(syntax),
         implied: scope.implied.iter().filter_map(implied).collect(),
         unmarked_methods: scope.unmarked_methods.clone(),
-        own_clones: scope.own_clones.clone(),
+        beside: scope.beside.clone(),
     });
     let place: Place = places.next()?;
     places.all(|other| other == place).then_some(place)

@@ -2,17 +2,18 @@
 
 use super::marks::has_attribute;
 use super::syntax::{is_capitalized, last_name, mentions, mentions_any};
-use super::types::{flow_of, parameters};
+use super::types::{flow_of, parameters, table_leaves};
 use super::vocabulary::{self as words, is_in};
+use quote::ToTokens;
 use std::collections::BTreeMap;
-use syn::{Attribute, Data, DeriveInput, ImplItem, Item, ItemImpl, Type};
+use syn::{Attribute, Data, DeriveInput, Field, ImplItem, Item, ItemImpl, Type};
 
 /// What a type needs although the user has not asked for it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Implied {
     /// A twin, since a marked method of it takes floats.
     Twin(DeriveInput),
-    /// To be known as an enum without fields, so that a tuple or a vector can be converted around it.
+    /// To be known to hold no floats, so that a tuple or a vector can be converted around it.
     Discrete(DeriveInput),
 }
 
@@ -74,16 +75,40 @@ pub fn implied_by<'ast>(items: &[&'ast Item], is_marked: bool) -> Vec<(Implied, 
         Some((Implied::Twin(underived.remove(&last_name(&owner.path).to_string())?), item))
     };
     let mut implied: Vec<(Implied, &Item)> = marked.clone().filter_map(twin).collect();
-    let is_discrete = |definition: &DeriveInput| {
-        matches!(&definition.data, Data::Enum(data) if data.variants.iter().all(|variant| variant.fields.is_empty()))
-            && definition.generics.params.is_empty()
-    };
     if let Some(first) = marked.next() {
-        implied.extend(
-            underived.into_values().filter(is_discrete).map(|definition| (Implied::Discrete(definition), first)),
-        );
+        implied.extend(discrete(underived).map(|definition| (Implied::Discrete(definition), first)));
     }
     implied
+}
+
+/// The types that are made of integers and of one another, and cost nothing to copy.
+fn discrete(mut types: BTreeMap<String, DeriveInput>) -> impl Iterator<Item = DeriveInput> {
+    fn fields(definition: &DeriveInput) -> Vec<&Field> {
+        match &definition.data {
+            Data::Struct(data) => data.fields.iter().collect(),
+            Data::Enum(data) => data.variants.iter().flat_map(|variant| &variant.fields).collect(),
+            Data::Union(data) => data.fields.named.iter().collect(),
+        }
+    }
+    types.retain(|_, definition| {
+        let is_copy: bool =
+            definition.attrs.iter().any(|list| list.path().is_ident("derive") && mentions_any(list, &["Copy"]));
+        let is_hollow: bool = matches!(definition.data, Data::Enum(_)) && fields(definition).is_empty();
+        (is_copy || is_hollow) && definition.generics.params.is_empty()
+    });
+    loop {
+        let is_discrete =
+            |leaf: &Type| flow_of(leaf).is_discrete() || types.contains_key(&leaf.to_token_stream().to_string());
+        let has_others = |definition: &DeriveInput| {
+            !fields(definition).iter().flat_map(|field| table_leaves(&field.ty)).all(is_discrete)
+        };
+        let others: Vec<String> =
+            types.iter().filter(|(_, definition)| has_others(definition)).map(|(name, _)| name.clone()).collect();
+        if others.is_empty() {
+            return types.into_values();
+        }
+        others.iter().for_each(|name| drop(types.remove(name)));
+    }
 }
 
 /// A function of an inherent `impl` that is not marked.

@@ -7,8 +7,9 @@
 
 pub mod activity;
 pub mod arrays;
-mod cloning;
+mod beside;
 pub mod desugar;
+mod exports;
 pub mod file;
 mod flow;
 mod implied;
@@ -24,10 +25,12 @@ pub mod syntax;
 pub mod types;
 pub mod vocabulary;
 
-pub use cloning::OwnClone;
+pub use beside::{Beside, OwnClone};
+pub use exports::{Declared, Origin};
 pub use flow::Flow;
 pub use implied::{Implied, UnmarkedMethod, implied_by};
 pub use marks::{Mark, MarkedFunction, MarkedTrait, MarkedType, has_attribute, is_constant, is_own_attribute};
 pub use names::{Meaning, Names, TypeMeaning};
 pub use operator::{Operator, Subject};
+pub use plain::Callee;
 pub use surroundings::Surroundings;

@@ -3,7 +3,7 @@
 use super::marks::{Mark, MarkedFunction, MarkedTrait, MarkedType};
 use super::syntax::{is_all_capitals, is_capitalized, last_name, mentions, path_prefix, type_segment};
 use super::vocabulary::{self as words, is_in};
-use proc_macro2::Ident;
+use proc_macro2::{Ident, Span};
 use quote::ToTokens;
 use std::collections::HashMap;
 use syn::{Generics, Item, ItemType, Path, Type, TypeParamBound, UseTree, WherePredicate};
@@ -21,6 +21,8 @@ pub struct Names {
     parameters: HashMap<String, Vec<Path>>,
     /// The plain type that `Self` stands for, in an `impl`.
     pub self_type: Option<Type>,
+    /// A token of the item, if the macro's own call stands in another file.
+    pub item_span: Option<Span>,
 }
 
 /// What a path to a type means.
@@ -121,6 +123,16 @@ impl Names {
         let mut paths: Vec<&Path> = self.imports.values().chain(&self.globs).collect();
         paths.sort_by_cached_key(|path| key(path));
         paths
+    }
+
+    /// Each name that is imported, with its path. That of an import without a name starts with `_`.
+    pub fn imported_by_name(&self) -> impl Iterator<Item = (&String, &Path)> {
+        self.imports.iter().collect::<std::collections::BTreeMap<&String, &Path>>().into_iter()
+    }
+
+    /// The paths whose contents are imported.
+    pub fn globs(&self) -> &[Path] {
+        &self.globs
     }
 
     /// The path with its first name replaced by what was imported under it.

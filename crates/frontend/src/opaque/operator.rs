@@ -1,7 +1,7 @@
 //! The operators, such as `grad!`, as syntax.
 
 use super::syntax::{bare, last_name};
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use syn::{Error, Expr, ExprClosure, ExprPath, Macro};
 
 /// A macro that turns a function into its derivative.
@@ -106,6 +106,13 @@ pub enum Subject {
 }
 
 impl Subject {
+    /// An operator's input without the comma that may end it.
+    pub fn trimmed(tokens: TokenStream) -> TokenStream {
+        let mut tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        tokens.pop_if(|last| matches!(last, TokenTree::Punct(comma) if comma.as_char() == ','));
+        tokens.into_iter().collect()
+    }
+
     /// Parses an operator's input.
     ///
     /// # Errors

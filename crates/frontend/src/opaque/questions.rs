@@ -171,7 +171,9 @@ impl Visit<'_> for Questions {
                 call.args.iter().for_each(|argument| self.visit_expr(argument));
             }
             Expr::Macro(call) if Operator::of(&call.mac).is_some() => {
-                call.mac.parse_body().into_iter().for_each(|subject| self.visit_subject(subject));
+                syn::parse2(super::Subject::trimmed(call.mac.tokens.clone()))
+                    .into_iter()
+                    .for_each(|subject| self.visit_subject(subject));
             }
             _ => {
                 if let Expr::Struct(literal) = expr {

@@ -95,6 +95,36 @@ pub trait Cast<Mode: Scalar> {
     fn cast<Float: Width>(self) -> Active<Mode, Float>;
 }
 
+/// What `as _` turns a float into.
+#[diagnostic::on_unimplemented(
+    message = "adjoin: a differentiated float cannot be cast to `{Self}` here: name the type"
+)]
+pub trait CastFrom<Mode: Scalar> {
+    /// `float as Self`
+    fn cast_from(float: impl Cast<Mode>) -> Self;
+}
+
+impl<Mode: Scalar, Float: Width> CastFrom<Mode> for Active<Mode, Float> {
+    #[inline]
+    #[track_caller]
+    fn cast_from(float: impl Cast<Mode>) -> Self {
+        float.cast()
+    }
+}
+
+macro_rules! truncations {
+    ($($integer:ident)*) => {$(
+        impl<Mode: Scalar> CastFrom<Mode> for $integer {
+            #[inline]
+            fn cast_from(float: impl Cast<Mode>) -> Self {
+                float.cast::<f64>().primal() as $integer
+            }
+        }
+    )*};
+}
+
+truncations!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
 impl<Mode: Scalar, Float: Width> Element<Mode, Float> for Active<Mode, Float> {
     const ACTIVE: bool = true;
 }

@@ -8,7 +8,7 @@ pub(crate) mod num_traits;
 mod operators;
 mod text;
 
-pub use element::{Cast, Element, Operand};
+pub use element::{Cast, CastFrom, Element, Operand};
 pub use text::Printing;
 pub(crate) use text::{forget_formatting, has_formatted, note_formatting};
 

@@ -59,35 +59,40 @@ impl Drop for Watch {
     }
 }
 
+/// What a call that got a differentiated value may give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Allowed {
+    /// It may have stored the value, so it is refused.
+    Nothing,
+    /// A truth value, a small enum, or something made of indices.
+    Indices,
+    /// Also wide integers, which are not its bits, and `()`.
+    Integers,
+    /// The result only decides something.
+    Anything,
+}
+
 /// Checks the result of a watched call.
 ///
 /// # Panics
-/// With `refusal`, if the call got a differentiated value and `may_write`, got a `&mut`, or gave something that could
-/// hold the value, unless that `only_decides` something.
+/// With `refusal`, if the call got a differentiated value, and got a `&mut` or gave more than is `allowed`.
 #[inline(always)]
 #[track_caller]
-pub fn returned<Output>(
-    _: Watch,
-    output: Output,
-    may_write: bool,
-    only_decides: bool,
-    refusal: &'static str,
-) -> Output {
+pub fn returned<Output>(_: Watch, output: Output, allowed: Allowed, refusal: &'static str) -> Output {
     if EVENTS.get() & (DROPPED | PRINTED) != 0 {
-        judge::<Output>(may_write, only_decides, refusal);
+        judge::<Output>(allowed, refusal);
     }
     output
 }
 
 #[cold]
 #[track_caller]
-fn judge<Output>(may_write: bool, only_decides: bool, refusal: &'static str) {
+fn judge<Output>(allowed: Allowed, refusal: &'static str) {
     let events: u8 = EVENTS.get();
     if events & DROPPED != 0 {
-        assert!(!may_write && events & LENT == 0 && (only_decides || is_decision::<Output>()), "{refusal}");
-    } else if events & PRINTED != 0 && !only_decides {
-        let is_plain_float = |name: &str| (name == "f64" || name == "f32") && !holds_active(type_name::<Output>());
-        assert!(!names_in::<Output>().any(is_plain_float), "{refusal}");
+        assert!(events & LENT == 0 && is_allowed::<Output>(allowed), "{refusal}");
+    } else if events & PRINTED != 0 && allowed != Allowed::Anything && !holds_active(type_name::<Output>()) {
+        assert!(names_in::<Output>().all(|name| name != "f64" && name != "f32"), "{refusal}");
     }
 }
 
@@ -121,11 +126,18 @@ fn names_in<Value>() -> impl Iterator<Item = &'static str> {
         .filter_map(move |path| if is_standard(path) { path.rsplit("::").next() } else { Some(path) })
 }
 
-/// Whether a type is a truth value, a small enum, or made of indices. An unfamiliar name is a refusal.
-#[cold]
-fn is_decision<Output>() -> bool {
-    const WORDS: [&str; 12] =
+/// An unfamiliar name is a refusal.
+fn is_allowed<Output>(allowed: Allowed) -> bool {
+    const INDICES: [&str; 12] =
         ["usize", "isize", "i32", "u32", "bool", "Option", "Vec", "Range", "Result", "Ordering", "str", "char"];
-    let is_made_of_indices = || names_in::<Output>().all(|name| WORDS.contains(&name));
-    size_of::<Output>() == 1 || (size_of::<Output>() > 0 && is_made_of_indices())
+    const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u64", "i64", "u128", "i128"];
+    let is_made_of = |more: &[&str]| {
+        size_of::<Output>() == 1 || names_in::<Output>().all(|name| INDICES.contains(&name) || more.contains(&name))
+    };
+    match allowed {
+        Allowed::Nothing => false,
+        Allowed::Indices => size_of::<Output>() > 0 && is_made_of(&[]),
+        Allowed::Integers => is_made_of(&INTEGERS),
+        Allowed::Anything => true,
+    }
 }

@@ -71,8 +71,8 @@ containers! {
     [] Option<Item> => Of<;> = Option<Converted>,
         |this, each| this.is_some().into(), this.as_ref().map(each), this.map(each);
     [] Box<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this)), Box::new(each(*this));
-    [] Rc<Item> => Of<;> = Rc<Converted>, |this, each| 1, Rc::new(each(this));
-    [] Arc<Item> => Of<;> = Arc<Converted>, |this, each| 1, Arc::new(each(this));
+    [] Rc<Item> => Of<;> = Rc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Rc::new(each(this)));
+    [] Arc<Item> => Of<;> = Arc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Arc::new(each(this)));
     [] LazyLock<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this));
     [] Range<Item> => Of<;> = Range<Converted>, |this, each| 2, each(&this.start)..each(&this.end);
     [] RangeInclusive<Item> => Of<;> = RangeInclusive<Converted>, |this, each| 2, each(this.start())..=each(this.end());
@@ -81,6 +81,13 @@ containers! {
         |this, each| this.len(), this.iter().map(|(key, item)| (key.clone(), each(item))).collect();
     [Key: Clone + Hash + Eq] HashMap<Key, Item> => Of<Key;> = HashMap<Key, Converted>,
         |this, each| this.len(), in_key_order(this).map(|(key, item)| (key.clone(), each(item))).collect();
+}
+
+/// A pointer itself in place of its copy, if its target has no floats, so that writes to a cell there reach the original.
+#[inline]
+fn shared_or<Mode: Scalar, Item: Convert<Mode>, Pointer: Clone, Copied>(pointer: &Pointer, copy: Copied) -> Copied {
+    let is_floatless: bool = typeid::of::<Item::Plain>() == typeid::of::<Item::Twin>();
+    is_floatless.then(|| same_type(pointer.clone()).ok()).flatten().unwrap_or(copy)
 }
 
 /// The entries of a hash map in an order that depends on its keys alone.
@@ -104,7 +111,7 @@ impl<'data, Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for &'data Item {
 
     #[inline]
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
-        keep(Item::convert(self, mapping))
+        shared_or::<Mode, Item, _, _>(self, keep(Item::convert(self, mapping)))
     }
 
     #[inline]

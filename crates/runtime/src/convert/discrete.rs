@@ -36,6 +36,9 @@ macro_rules! discrete_type {
             }
         }
 
+        $crate::discrete_type!(@gradient [$($generics)*] $discrete);
+    };
+    (@gradient [$($generics:tt)*] $discrete:ty) => {
         impl<$($generics)*> $crate::Differentiable for $discrete {
             type Gradient = ();
 
@@ -52,6 +55,8 @@ macro_rules! discrete_type {
 macro_rules! discrete_types {
     ($($generics:tt $discrete:ty;)*) => {$(discrete_type!($generics $discrete);)*};
 }
+
+discrete_type!(@gradient [Item] std::marker::PhantomData<Item>);
 
 discrete_types! {
     [] u8; [] u16; [] u32; [] u64; [] u128; [] usize; [] i8; [] i16; [] i32; [] i64; [] i128; [] isize;

@@ -7,7 +7,6 @@ use crate::fill::{mapped_array, mapped_slice};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fmt::Debug;
 use std::hash::Hash;
-use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -40,17 +39,6 @@ macro_rules! floats {
 }
 
 floats!(f64 f32);
-
-impl<Item> Differentiable for PhantomData<Item> {
-    type Gradient = ();
-
-    fn for_each_float(&self, _: &mut impl FnMut(f64)) {}
-    fn update_floats(&mut self, _: &mut impl FnMut(f64) -> f64) {}
-    fn gradient_from(&self, _: &mut impl FnMut() -> f64) {}
-    fn fits(&self, (): &()) -> bool {
-        true
-    }
-}
 
 /// Each entry gives a sequence, its gradient, and how to make that from the items' gradients.
 macro_rules! sequences {

@@ -155,6 +155,16 @@ fn copied<Mode: Scalar, Argument: Convert<Mode>>(argument: &Argument) -> Argumen
     argument.convert(&mut Mapping::new(|float: Mode, _: bool| float))
 }
 
+/// An argument that the twin can take as it is.
+#[diagnostic::on_unimplemented(
+    message = "adjoin: a method that is named by its path cannot take a `{Self}`",
+    note = "differentiate a closure that calls the method"
+)]
+pub trait Shared: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<Argument: Clone> Shared for Argument {}
+
 rungs! {
     "The argument in the operator's mode."
     Rung0 [Argument: Convert<Mode>] (Argument, ())
@@ -168,7 +178,7 @@ rungs! {
     Rung10 [Argument] (Argument, ())
     pub fn enter<Target: Scalar>(&self, argument: &Argument, _: &mut Mapping<impl Leaves<Mode, Target>>) -> Argument
     where
-        Argument: Clone,
+        Argument: Shared,
     {
         argument.clone()
     }

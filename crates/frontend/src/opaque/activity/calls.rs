@@ -247,7 +247,7 @@ impl<'ast> Analysis<'ast> {
                 is_guarded = true;
             }
         }
-        self.node(expr).guard = is_guarded.then_some(Guard { refusal, may_write, only_decides: false });
+        self.node(expr).guard = is_guarded.then_some(Guard::new(refusal, may_write));
     }
 
     /// Hands arguments that have been visited to code that may be marked or not.
@@ -259,7 +259,7 @@ impl<'ast> Analysis<'ast> {
             is_guarded |= !is_plain && self.has_pass(argument);
         }
         let refusal: String = format!("adjoin: {cause}, or wrap the argument in `stop_gradient`");
-        self.node(expr).guard = is_guarded.then_some(Guard { refusal, may_write, only_decides: false });
+        self.node(expr).guard = is_guarded.then_some(Guard::new(refusal, may_write));
     }
 
     /// A call of a closure, a function pointer or an operator.

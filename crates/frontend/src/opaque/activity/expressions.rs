@@ -343,6 +343,10 @@ impl<'ast> Analysis<'ast> {
             }
             self.node(expr).is_pointer_cast = true;
         }
+        if matches!(*cast.ty, syn::Type::Infer(_)) && matches!(operand.flow, Flow::Twin | Flow::Table) {
+            self.node(&cast.expr).crossing = Some(Crossing::Inferred);
+            return Value { flow: Flow::Named, is_open: true, ..Value::default() };
+        }
         self.node(expr).is_twin = !is_plain;
         if is_float(&cast.ty) {
             return if is_plain { Flow::Plain } else { Flow::Twin }.into();
@@ -417,7 +421,7 @@ impl<'ast> Analysis<'ast> {
                 type that does not derive `Differentiable`: derive it, or wrap the value in `stop_gradient`"
                 .to_owned();
             if !value.flow.is_plain() && self.has_pass(stored) {
-                self.node(stored).store_guard = Some(Guard { refusal, may_write: true, only_decides: false });
+                self.node(stored).store_guard = Some(Guard::new(refusal, true));
             }
         }
     }

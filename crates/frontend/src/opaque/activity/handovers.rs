@@ -49,7 +49,7 @@ impl<'ast> Analysis<'ast> {
             let is_harmless: bool = !fate.is_unseen && !fate.keeps;
             if let Some(guard) = self.guard_at(handover.call) {
                 guard.may_write = fate.keeps || (guard.may_write && !is_harmless);
-                guard.only_decides |= is_harmless && fate.gives == Carry::Nothing && !fate.may_give_float;
+                guard.is_harmless = is_harmless;
             }
             giving_bits.extend((fate.gives == Carry::Bits).then_some(handover.call));
         }

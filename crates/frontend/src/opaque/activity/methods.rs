@@ -104,7 +104,8 @@ impl<'ast> Analysis<'ast> {
             self.want_receiver(&call.receiver);
         }
         self.node(expr).is_twin = !is_foreign;
-        if Callee::of_own_method(call).may_be_marked() {
+        let may_be_marked: bool = Callee::of_own_method(call).may_be_marked();
+        if may_be_marked {
             self.note_loan(&call.receiver, source.roots.iter().all(|&root| self.variables[root].source.is_lent()));
             call.args.iter().for_each(|argument| self.note_loan(argument, false));
         }
@@ -118,6 +119,12 @@ impl<'ast> Analysis<'ast> {
             arguments.iter().for_each(|argument| drop(self.want(argument, Want::Twin(None))));
             return Flow::Mixed.into();
         }
+        // A range is left alone unless it is known to go to marked code, since one of floats suits a generator.
+        let ends = |argument: &'ast Expr| match bare(argument) {
+            Expr::Range(range) if may_be_marked => range.start.iter().chain(&range.end).map(|end| &**end).collect(),
+            _ => vec![argument],
+        };
+        let arguments: Vec<&Expr> = arguments.into_iter().flat_map(ends).collect();
         let cause: String = format!(
             "the method `{}` is not differentiable: derive `Differentiable` for its type and add \
              `#[adjoin::differentiable]` to its `impl`",

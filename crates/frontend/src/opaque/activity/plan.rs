@@ -34,6 +34,8 @@ pub enum Crossing {
     Receiver,
     /// A float becomes plain and loses its derivative, as in a cast to an integer.
     Primal,
+    /// A float becomes whichever number a cast with `as _` is to give.
+    Inferred,
     /// The value is given this type's twin, since nothing else would settle its elements.
     Ascribe(Box<Type>),
 }
@@ -47,6 +49,14 @@ pub struct Guard {
     pub may_write: bool,
     /// Whether its result only decides something, whatever its type.
     pub only_decides: bool,
+    /// Whether it has been read and found to keep nothing, so that it may give any integer, or nothing.
+    pub is_harmless: bool,
+}
+
+impl Guard {
+    pub(super) fn new(refusal: String, may_write: bool) -> Guard {
+        Guard { refusal, may_write, only_decides: false, is_harmless: false }
+    }
 }
 
 /// What a call may do besides giving its result.
@@ -181,6 +191,11 @@ impl Plan {
     /// Takes out what to do with an expression.
     pub fn take_node(&mut self, expr: &Expr) -> Node {
         self.nodes.remove(&address(expr)).unwrap_or_default()
+    }
+
+    /// The conversion of an expression that has not been taken out.
+    pub fn crossing_of(&self, expr: &Expr) -> Option<&Crossing> {
+        self.nodes.get(&address(expr))?.crossing.as_ref()
     }
 
     /// Takes out how to print a type annotation.

@@ -79,8 +79,6 @@ pub struct Fate {
     pub gives: Carry,
     /// Whether some of the code that they reach could not be read.
     pub is_unseen: bool,
-    /// Whether its result has a type that can hold a float.
-    pub may_give_float: bool,
     pub(super) reach: Reach,
 }
 
@@ -91,9 +89,7 @@ impl Fate {
             carry: if is_differentiated { Carry::Number } else { Carry::Nothing },
             reach: Reach::Unique,
         };
-        let mut fate: Fate = Fates::default().of(callee, &is_differentiated.map(taint).collect::<Vec<Taint>>());
-        fate.is_unseen |= !callee.is_certain;
-        fate
+        Fates::default().of(callee, &is_differentiated.map(taint).collect::<Vec<Taint>>())
     }
 
     /// Whether a path is one of the usual ways to read a value's bits.
@@ -114,7 +110,6 @@ impl Fate {
             keeps: self.keeps || other.keeps,
             gives: self.gives.max(other.gives),
             is_unseen: self.is_unseen || other.is_unseen,
-            may_give_float: self.may_give_float || other.may_give_float,
             reach: self.reach.max(other.reach),
         }
     }
@@ -148,12 +143,7 @@ impl Fates {
         };
         let given: Taint = operands.iter().copied().fold(Taint::default(), Taint::join);
         // A call of itself adds nothing but a result.
-        let mut fate: Fate = Fate {
-            gives: given.as_type(&result).carry,
-            may_give_float: !is_floatless(&result),
-            reach,
-            ..Fate::default()
-        };
+        let mut fate: Fate = Fate { gives: given.as_type(&result).carry, reach, ..Fate::default() };
         self.0.insert(key.clone(), fate);
         if given.carry != Carry::Nothing {
             let traced: Fate = Tracer::new(self, &definition.file).run(|tracer| {

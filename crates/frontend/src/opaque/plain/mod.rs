@@ -9,4 +9,4 @@ mod trace;
 
 pub use effects::{has_effects, is_print, is_shared_effect, is_write};
 pub use fate::{Carry, Fate};
-pub use package::Callee;
+pub use package::{Callee, path_dependency};

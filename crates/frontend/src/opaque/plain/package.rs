@@ -3,7 +3,7 @@
 //! rustc expands a whole crate again when any of these files changes, so what is read here is never stale.
 
 use crate::opaque::has_attribute;
-use crate::opaque::syntax::last_name;
+use crate::opaque::syntax::{last_name, mentions_any};
 use crate::opaque::vocabulary::{LIBRARIES, Method, is_in};
 use proc_macro2::{Ident, Span};
 use quote::quote;
@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, ItemFn, Signature};
+use syn::{Attribute, Block, FnArg, ItemFn, Signature};
 use toml_edit::{DocumentMut, Item};
 use walkdir::WalkDir;
 
@@ -156,8 +156,8 @@ fn manifest_in(directory: &Path) -> Option<DocumentMut> {
     std::fs::read_to_string(directory.join("Cargo.toml")).ok()?.parse().ok()
 }
 
-/// The directories of the packages that one depends on by path, apart from adjoin.
-fn path_dependencies(package: &Path) -> Vec<PathBuf> {
+/// The names and directories of the packages that one depends on by path, apart from adjoin, and its own.
+fn path_dependencies(package: &Path) -> Vec<(String, PathBuf)> {
     let Some(manifest) = manifest_in(package) else { return Vec::new() };
     let workspace: Option<(&Path, Item)> = package
         .ancestors()
@@ -168,23 +168,31 @@ fn path_dependencies(package: &Path) -> Vec<PathBuf> {
             _ => (package, entry),
         };
         (!entry.get("package").and_then(Item::as_str).unwrap_or(name).starts_with("adjoin")).then_some(())?;
-        base.join(entry.get("path")?.as_str()?).canonicalize().ok()
+        Some((name.replace('-', "_"), base.join(entry.get("path")?.as_str()?).canonicalize().ok()?))
     };
     let tables =
         ["dependencies", "dev-dependencies"].into_iter().filter_map(|kind| manifest.get(kind)?.as_table_like());
-    tables.flat_map(|table| table.iter()).filter_map(directory).collect()
+    let own: Option<&str> = manifest.get("package").and_then(|package| package.get("name")?.as_str());
+    let own: Option<(String, PathBuf)> = own.map(|name| (name.replace('-', "_"), package.to_owned()));
+    tables.flat_map(|table| table.iter()).filter_map(directory).chain(own).collect()
+}
+
+thread_local! {
+    static PACKAGE: PathBuf =
+        std::env::var_os("CARGO_MANIFEST_DIR").and_then(|package| Path::new(&package).canonicalize().ok()).unwrap_or_default();
+    static LIBRARIES_IN_SIGHT: Vec<(String, PathBuf)> = PACKAGE.with(|package| path_dependencies(package));
+}
+
+/// The directory of the package whose library has this name, if it can be read.
+pub fn path_dependency(name: &str) -> Option<PathBuf> {
+    LIBRARIES_IN_SIGHT.with(|all| all.iter().find(|(known, _)| known == name).map(|(_, directory)| directory.clone()))
 }
 
 /// The directories whose code a file may call, or the file itself if it lies in none.
 fn roots_for(file: &Path) -> Vec<PathBuf> {
-    thread_local! {
-        static PACKAGE: Option<(PathBuf, Vec<PathBuf>)> = std::env::var_os("CARGO_MANIFEST_DIR").and_then(|package| {
-            let package: PathBuf = Path::new(&package).canonicalize().ok()?;
-            let packages = path_dependencies(&package).into_iter().chain([package.clone()]);
-            Some((package, packages.map(|package| package.join("src")).collect()))
-        });
-    }
-    let (package, mut roots): (PathBuf, Vec<PathBuf>) = PACKAGE.with(Clone::clone).unwrap_or_default();
+    let package: PathBuf = PACKAGE.with(Clone::clone);
+    let mut roots: Vec<PathBuf> =
+        LIBRARIES_IN_SIGHT.with(|all| all.iter().map(|(_, package)| package.join("src")).collect());
     if file.is_absolute() && !roots.iter().any(|root| file.starts_with(root)) {
         roots.push(file.ancestors().find(|around| around.parent() == Some(&package)).unwrap_or(file).to_owned());
     }
@@ -195,8 +203,6 @@ fn roots_for(file: &Path) -> Vec<PathBuf> {
 #[derive(Clone, Default)]
 pub struct Callee {
     pub(super) definitions: Vec<Rc<Definition>>,
-    /// Whether the call is sure to run one of them.
-    pub(super) is_certain: bool,
 }
 
 impl Callee {
@@ -213,7 +219,7 @@ impl Callee {
                 definitions.extend(fitting.cloned());
             }
         }
-        Callee { definitions, is_certain: false }
+        Callee { definitions }
     }
 
     /// What a method call in `file` may run.
@@ -243,11 +249,33 @@ impl Callee {
             Some("crate" | "super") => known.is_free,
             Some(owner) => known.owners.iter().any(|known| known == owner),
         };
-        callee.is_certain = callee.definitions.iter().any(is_meant);
-        if callee.is_certain {
+        // Otherwise it comes through a glob or a re-export.
+        if callee.definitions.iter().any(is_meant) {
             callee.definitions.retain(is_meant);
         }
         callee
+    }
+
+    /// Which of the first `count` parameters are behind `&mut`, in the one function that a path in marked code names.
+    pub fn unique_parameters(path: &syn::Path, count: usize) -> Vec<bool> {
+        let file: PathBuf = Callee::file_of(last_name(path).span()).unwrap_or_default();
+        let is_named = |known: &Rc<Definition>| {
+            path.segments.iter().nth_back(1).is_some_and(|owner| known.owners.contains(&owner.ident.to_string()))
+        };
+        let found = (1..=count).flat_map(|arity| Callee::of_path(&file, path, arity).definitions).find(is_named);
+        let is_unique = |input: &FnArg| {
+            let (FnArg::Receiver(syn::Receiver { ty, .. }) | FnArg::Typed(syn::PatType { ty, .. })) = input;
+            matches!(&**ty, syn::Type::Reference(reference) if reference.mutability.is_some())
+                && !mentions_any(ty, &["impl", "dyn"])
+        };
+        let function: Option<ItemFn> = found.and_then(|known| known.parse());
+        function
+            .iter()
+            .flat_map(|function| &function.sig.inputs)
+            .map(is_unique)
+            .chain(std::iter::repeat(false))
+            .take(count)
+            .collect()
     }
 
     /// Those of the functions that have no twin.
