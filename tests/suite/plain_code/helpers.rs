@@ -1,6 +1,7 @@
 //! Code that has no attributes.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -48,6 +49,43 @@ pub struct Range {
 
 pub fn around(value: f64) -> Range {
     Range { high: value + 1.0 }
+}
+
+pub fn read_range(text: &str) -> Range {
+    text.parse().unwrap()
+}
+
+impl std::str::FromStr for Range {
+    type Err = std::num::ParseFloatError;
+
+    fn from_str(text: &str) -> Result<Range, Self::Err> {
+        Ok(Range { high: text.parse()? })
+    }
+}
+
+macro_rules! keep {
+    ($value:expr) => {
+        LATEST.set($value)
+    };
+}
+
+pub fn by_macro(value: f64) -> bool {
+    keep!(value);
+    true
+}
+
+pub fn by_atomic(value: f64) -> usize {
+    CHECKS.swap(value.to_bits() as usize, Ordering::Relaxed).min(1)
+}
+
+pub fn recorder() -> (impl Fn(f64) -> bool, Rc<Cell<f64>>) {
+    let latest = Rc::new(Cell::new(0.0));
+    let shared = latest.clone();
+    (move |value| shared.replace(value) < value, latest)
+}
+
+pub fn any_large(mut values: impl Iterator<Item = f64>) -> bool {
+    values.any(|value| value > 1.0)
 }
 
 pub fn is_valid(value: f64) -> bool {

@@ -12,6 +12,8 @@ fn a_function_that_keeps_its_argument_is_refused() {
     assert_refused("`remember`", || grad!(|x: f64| if helpers::remember(x) { helpers::recall() } else { x })(1.0));
     assert_refused("`check`", || grad!(|x: f64| if helpers::check(&[x]) { helpers::recall() } else { x })(1.0));
     assert_refused("`append`", || grad!(|x: f64| x * helpers::append(x) as f64)(1.0));
+    assert_refused("`by_macro`", || grad!(|x: f64| if helpers::by_macro(x) { helpers::recall() } else { x })(1.0));
+    assert_refused("`by_atomic`", || grad!(|x: f64| x * helpers::by_atomic(x) as f64)(1.0));
     let by_row = grad!(|x: f64| {
         let mut rows = [[0.0; 2]; 2];
         let filled = rows.iter_mut().map(|row| helpers::fill(x, row)).sum::<usize>();
@@ -45,6 +47,35 @@ fn a_callback_that_keeps_its_argument_is_refused() {
 }
 
 #[test]
+fn a_closure_that_keeps_its_argument_is_refused() {
+    let (latest, limit) = (Cell::new(0.0), 0.5);
+    let is_noted = |value: f64| latest.replace(value) < value;
+    assert_refused("`is_noted`", || grad!(|x: f64| if is_noted(x) { latest.get() } else { x })(1.0));
+    let made_outside = grad!(|x: f64| {
+        let (note, latest) = helpers::recorder();
+        if note(x) { latest.get() } else { x }
+    });
+    assert_refused("made outside marked code", || made_outside(1.0));
+    let is_large = |value: f64| value > limit;
+    assert_eq!(grad!(|x: f64| if is_large(x) { 2.0 * x } else { x })(1.0), 2.0);
+}
+
+#[differentiable]
+fn from_bytes(bytes: &[u8]) -> f64 {
+    std::str::from_utf8(bytes).unwrap().parse().unwrap()
+}
+
+#[test]
+fn text_is_not_read_back() {
+    let cause = "a float was parsed after";
+    assert_refused(cause, || grad!(|x: f64| helpers::read_range(&x.to_string()).high)(1.0));
+    assert_refused(cause, || grad!(|x: f64| from_bytes(x.to_string().as_bytes()))(1.0));
+    assert_refused(cause, || grad!(|x: f64| x.to_string().parse::<helpers::Range>().unwrap().high)(1.0));
+    assert_eq!(grad!(|x: f64| x * format!("{x:.0}").parse::<u8>().unwrap() as f64)(2.2), 2.0);
+    assert_eq!(grad!(|x: f64| x * helpers::read_range("3").high)(2.2), 3.0);
+}
+
+#[test]
 fn a_float_in_disguise_is_refused() {
     assert_refused("`packed`", || grad!(|x: f32| f32::from_bits(helpers::packed(x)))(1.0));
     assert_refused("`packed`", || grad!(|x: f32| f32::from_bits((helpers::packed(x) as u64 >> 1) as u32))(1.0));
@@ -71,7 +102,10 @@ fn decisions_go_through() {
         helpers::report("input", &[x]);
         let (bucket, wide) = (grid.bucket(x), helpers::quantized(x));
         let first = helpers::first_where(&[x], |value| value > 1.0);
-        let is_taken = helpers::is_valid(x) && !helpers::is_negative(x) && helpers::accepts(x, &mut random);
+        let is_taken = helpers::is_valid(x)
+            && helpers::any_large([x].into_iter())
+            && !helpers::is_negative(x)
+            && helpers::accepts(x, &mut random);
         if is_taken && first.is_some() {
             slopes[bucket] * x + slopes[helpers::packed(x as f32) as usize % 1] * x
         } else {

@@ -249,7 +249,17 @@ impl VisitMut for Printer<'_> {
             *expr = Expr::Verbatim(quote_spanned!(span=> #runtime::bridge::kept(#value)));
         }
         if let Some(guard) = &node.guard {
+            if let (true, Expr::Call(ExprCall { func, .. })) = (node.watches_callee, &*expr) {
+                let (runtime, mode) = (runtime_at(span), &self.types.mode);
+                let noted: TokenStream =
+                    quote_spanned!(span=> #runtime::bridge::probe::<#mode, _, _>(&#func).note_captures());
+                *expr = Expr::Verbatim(quote!((#noted, #expr).1));
+            }
             *expr = Expr::Verbatim(guarded(guard, expr.to_token_stream(), span));
+        }
+        if node.may_parse {
+            let runtime: TokenStream = runtime_at(span);
+            *expr = Expr::Verbatim(quote_spanned!(span=> #runtime::bridge::parsed(#expr)));
         }
         if node.effect.is_some() {
             *expr = Expr::Verbatim(super::checkpoint::once(&node, expr.to_token_stream(), span));

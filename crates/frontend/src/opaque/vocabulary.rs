@@ -107,7 +107,7 @@ pub const REPORTING_MACROS: &[&str] = &[
 #[rustfmt::skip]
 pub const SHARED_STORES: &[&str] = &[
     "set", "replace", "replace_with", "update", "store", "send", "try_send", "get_or_init", "write", "write_all",
-    "fetch_add", "fetch_max", "fetch_min", "fetch_update", "compare_exchange",
+    "fetch_add", "fetch_max", "fetch_min", "fetch_update", "compare_exchange", "compare_exchange_weak", "swap",
 ];
 
 /// Names that a macro or an attribute has already, so that a mark cannot take them.

@@ -10,7 +10,7 @@ mod text;
 
 pub use element::{Cast, CastFrom, Element, Operand};
 pub use text::Printing;
-pub(crate) use text::{forget_formatting, has_formatted, note_formatting};
+pub(crate) use text::{forget_formatting, has_formatted, note_formatting, refuse_parsing};
 
 use crate::Scalar;
 use std::fmt::{Debug, Display, LowerExp, UpperExp};

@@ -26,6 +26,15 @@ pub(crate) fn forget_formatting() {
     FORMATTED.set(false);
 }
 
+#[track_caller]
+pub(crate) fn refuse_parsing(is_refused: bool) {
+    assert!(
+        !is_refused,
+        "adjoin: a float was parsed after a differentiated value was formatted, and text carries no derivative: \
+         wrap the formatted value in `stop_gradient`"
+    );
+}
+
 /// While this lives, formatted text goes to the terminal, from where it cannot come back.
 pub struct Printing(bool);
 
@@ -60,11 +69,7 @@ impl<Mode: Scalar, Float: Width> FromStr for Active<Mode, Float> {
 
     #[track_caller]
     fn from_str(text: &str) -> Result<Self, ParseFloatError> {
-        assert!(
-            !FORMATTED.get(),
-            "adjoin: a float was parsed after a differentiated value was formatted, and text carries no derivative: \
-             wrap the formatted value in `stop_gradient`"
-        );
+        refuse_parsing(FORMATTED.get());
         text.parse().map(Self::constant)
     }
 }

@@ -35,6 +35,7 @@ macro_rules! extents {
     ($($rung:ident [$($generics:tt)*] $value:ty, |$place:ident| $items:expr;)*) => {rungs! {
         "What a place holds, or refers to."
         $($rung [$($generics)*] ($value, ())
+        #[allow(clippy::ptr_arg, reason = "the rung is chosen by this type")]
         pub fn extent<'borrow>(&self, $place: &'borrow $value) -> Extent<'borrow> {
             Extent::of($items)
         })*

@@ -47,6 +47,9 @@ impl<Data: ?Sized, Copied> Drop for Lent<'_, Data, Copied> {
     }
 }
 
+/// An iterator whose floats are made plain as they come.
+type Lowered<Items, Plain> = std::iter::Map<Items, fn(<Items as Iterator>::Item) -> Plain>;
+
 /// A twin that comes back from its plain copy.
 pub trait RoundTrip<Mode: Scalar>: Convert<Mode, Plain: Convert<Mode, Twin = Self>> {}
 
@@ -97,6 +100,14 @@ rungs! {
         function: Function,
     ) -> Ready<impl Fn(Input::Plain) -> Output::Plain + use<Mode, Function, Input, Output>> {
         Ready(move |input: Input::Plain| lowered(&function(input.into_twin())))
+    }
+    Rung8 [Items: Iterator<Item: Settled<PlainSide>>] (Items, ())
+    pub fn lower(&self, items: Items) -> Ready<Items> {
+        Ready(items)
+    }
+    Rung9 [Items: Iterator<Item: Operand<Mode, Float> + Convert<Mode>>, Float: Width] (Items, Float)
+    pub fn lower(&self, items: Items) -> Ready<Lowered<Items, <Items::Item as Convert<Mode>>::Plain>> {
+        Ready(items.map(|item| lowered(&item)))
     }
     Rung10 [Value] (Value, ())
     pub fn lower(&self, value: Value) -> Ready<Value> {

@@ -24,7 +24,7 @@ pub use names::{
 };
 pub use object::{Request, plain_object};
 pub(crate) use watch::holds_active;
-pub use watch::{Allowed, Watch, recast, returned};
+pub use watch::{Allowed, Watch, parsed, recast, returned};
 
 use std::marker::PhantomData;
 use std::ops::Deref;

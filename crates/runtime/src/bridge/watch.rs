@@ -1,12 +1,19 @@
 //! Watches a call of unmarked code, which may get a differentiated value only to decide something with it.
 
+use super::rungs;
 use std::any::type_name;
 use std::cell::Cell;
+use std::panic::UnwindSafe;
 
 const WATCHED: u8 = 1;
 const DROPPED: u8 = 2;
 const LENT: u8 = 4;
 const PRINTED: u8 = 8;
+
+/// The names in a type that is made of indices, and the other integers.
+const INDICES: [&str; 12] =
+    ["usize", "isize", "i32", "u32", "bool", "Option", "Vec", "Range", "Result", "Ordering", "str", "char"];
+const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u64", "i64", "u128", "i128"];
 
 thread_local! {
     /// What has happened during the innermost watched call on this thread.
@@ -59,6 +66,18 @@ impl Drop for Watch {
     }
 }
 
+rungs! {
+    "Notes that a closure which is about to be called holds a `&mut` or a cell. An object is trusted, since none says."
+    Rung0 [Callee: UnwindSafe] (Callee, ())
+    pub fn note_captures(&self) {}
+    Rung10 [Callee: ?Sized] (Callee, ())
+    pub fn note_captures(&self) {
+        if !type_name::<Callee>().contains("dyn ") {
+            Watch::note_loan();
+        }
+    }
+}
+
 /// What a call that got a differentiated value may give.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Allowed {
@@ -96,6 +115,22 @@ fn judge<Output>(allowed: Allowed, refusal: &'static str) {
     }
 }
 
+/// The result of a call that may have read it from text.
+///
+/// # Panics
+/// If a differentiated value has been formatted, and the result may hold a plain float.
+#[inline]
+#[track_caller]
+pub fn parsed<Output>(output: Output) -> Output {
+    if crate::active::has_formatted() && !holds_active(type_name::<Output>()) {
+        let is_floatless = |name: &str| {
+            [&INDICES[..], &INTEGERS, &["String", "Box", "dyn"]].concat().contains(&name) || name.ends_with("Error")
+        };
+        crate::active::refuse_parsing(!names_in::<Output>().all(is_floatless));
+    }
+    output
+}
+
 /// A pointer that was cast from one whose type has this name.
 ///
 /// # Panics
@@ -128,9 +163,6 @@ fn names_in<Value>() -> impl Iterator<Item = &'static str> {
 
 /// An unfamiliar name is a refusal.
 fn is_allowed<Output>(allowed: Allowed) -> bool {
-    const INDICES: [&str; 12] =
-        ["usize", "isize", "i32", "u32", "bool", "Option", "Vec", "Range", "Result", "Ordering", "str", "char"];
-    const INTEGERS: [&str; 8] = ["u8", "i8", "u16", "i16", "u64", "i64", "u128", "i128"];
     let is_made_of = |more: &[&str]| {
         size_of::<Output>() == 1 || names_in::<Output>().all(|name| INDICES.contains(&name) || more.contains(&name))
     };

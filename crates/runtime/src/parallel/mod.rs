@@ -31,14 +31,13 @@ pub fn join<Mode: Scalar, First: Send, Second: Send>(
     first: impl FnOnce() -> First + Send,
     second: impl FnOnce() -> Second + Send,
 ) -> (First, Second) {
+    if tasks::allowance() < 2 {
+        return (first(), second());
+    }
     let mut results: (Option<First>, Option<Second>) = (None, None);
     let halves: Vec<Box<dyn FnOnce() + Send + '_>> =
         vec![Box::new(|| results.0 = Some(first())), Box::new(|| results.1 = Some(second()))];
-    if tasks::allowance() < halves.len() {
-        halves.into_iter().for_each(|half| half());
-    } else {
-        tasks::map_tasks::<Mode, _, ()>(halves, &|half| half());
-    }
+    tasks::map_tasks::<Mode, _, ()>(halves, &|half| half());
     results.0.zip(results.1).expect("both halves have run")
 }
 

@@ -243,6 +243,11 @@ impl<'ast> Analysis<'ast> {
                         .is_some_and(|source| source.is_reference && source.is_writable),
                 };
             } else {
+                if matches!(bare(argument), Expr::Reference(reference) if reference.mutability.is_some())
+                    && self.flow(argument) == Flow::Table
+                {
+                    self.promote_target(argument);
+                }
                 self.node(argument).crossing = Some(Crossing::Lower);
                 is_guarded = true;
             }
@@ -279,6 +284,7 @@ impl<'ast> Analysis<'ast> {
         }
         let cause: &str = "this closure or function pointer was made outside marked code: make it inside";
         self.pass_arguments(expr, call.args.iter().collect(), cause, false);
+        self.node(expr).watches_callee = self.node(&call.func).is_variable_part;
         Flow::Mixed.into()
     }
 

@@ -179,6 +179,7 @@ impl<'ast> Analysis<'ast> {
     pub(super) fn plan_checkpoints(&mut self) {
         let mut purity: Purity = Purity::default();
         for call in std::mem::take(&mut self.calls) {
+            self.node(call).may_parse = self.may_parse(call);
             self.node(call).effect = self.effect_of(call, &mut purity);
         }
         for (number, annotated) in std::mem::take(&mut self.annotated).iter().enumerate() {

@@ -3,7 +3,7 @@
 use super::plan::address;
 use super::{Analysis, Effect};
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::plain::{Callee, has_effects, is_print, is_shared_effect, is_write};
+use crate::opaque::plain::{Callee, Deeds, is_parser, is_print, is_shared_effect, is_write};
 use crate::opaque::syntax::{bare, is_capitalized, is_unique_borrow, last_name, mentions, place_root};
 use crate::opaque::vocabulary::{self as words, Method, is_in};
 use crate::opaque::{MarkedFunction, Meaning, Names};
@@ -64,7 +64,7 @@ impl Visit<'_> for Search<'_> {
             Expr::Call(call) if let Expr::Path(callee) = &*call.func => {
                 self.purity.may_have_effects(self.names, &callee.path)
             }
-            Expr::MethodCall(call) => is_shared_effect(call) || has_effects(&Callee::of_own_method(call)),
+            Expr::MethodCall(call) => is_shared_effect(call) || Deeds::of(&Callee::of_own_method(call)).has_effects,
             _ => false,
         };
         visit::visit_expr(self, expr);
@@ -93,6 +93,23 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether a call may run plain code that reads a value from text.
+    pub(super) fn may_parse(&self, expr: &Expr) -> bool {
+        let is_twin = |expr: &Expr| self.plan.nodes.get(&address(expr)).is_some_and(|node| node.is_twin);
+        match expr {
+            Expr::Call(call) if let Expr::Path(named) = bare(&call.func) => {
+                let (path, name): (Path, &syn::Ident) = (self.names.resolve(&named.path), last_name(&named.path));
+                let callee =
+                    || Callee::of_path(&Callee::file_of(name.span()).unwrap_or_default(), &path, call.args.len());
+                let is_own: bool =
+                    !matches!(self.names.meaning(&named.path, true), Meaning::Generic | Meaning::OfFloat);
+                !is_twin(bare(&call.func)) && (is_parser(name) || (is_own && Deeds::of(&callee()).parses))
+            }
+            Expr::MethodCall(call) => is_parser(&call.method) || Deeds::of(&Callee::of_own_method(call)).parses,
+            _ => false,
+        }
+    }
+
     fn effect_of_method(&self, expr: &Expr, call: &ExprMethodCall) -> Option<Effect> {
         let variable: Option<&super::Variable> =
             self.variable(place_root(&call.receiver)).map(|index| &self.variables[index]);
@@ -112,7 +129,7 @@ impl Analysis<'_> {
                 .args
                 .iter()
                 .all(|argument| self.flow(argument).is_discrete() && !mentions(argument, is_unique_borrow));
-        if (is_plain && is_shared_effect(call)) || is_for_effect || (runs_plainly && has_effects(&callee)) {
+        if (is_plain && is_shared_effect(call)) || is_for_effect || (runs_plainly && Deeds::of(&callee).has_effects) {
             return Some(Effect::Call(name));
         }
         let may_write: bool = variable.is_some_and(|variable| variable.source.is_mutable)

@@ -77,7 +77,7 @@ impl<'ast> Analysis<'ast> {
             }
             Called::Method(call) => {
                 callee = Callee::of_method(&file, call);
-                fate = Fate::of(&callee.clone().unmarked(), [false].into_iter().chain(differentiated));
+                fate = Fate::of(&callee.clone().suspects(), [false].into_iter().chain(differentiated));
                 fate.keeps |= callee.is_unseen() && is_in(SHARED_STORES, &call.method);
             }
         }

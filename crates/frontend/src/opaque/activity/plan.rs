@@ -128,6 +128,8 @@ pub struct Node {
     pub reuse: Option<Reuse>,
     /// What the calls that it repeats borrow.
     pub loans: Vec<Loan>,
+    /// Whether it is a call that may read a float from text.
+    pub may_parse: bool,
     /// Its effect, if it is a call.
     pub effect: Option<Effect>,
     /// The number of each checkpointed loop that keeps its results, the innermost first, and of the log there.
@@ -136,6 +138,8 @@ pub struct Node {
     pub checkpoint: Option<Box<Result<Checkpoint, String>>>,
     /// The check around it, inside the conversion.
     pub guard: Option<Guard>,
+    /// Whether that check also asks what the closure that it calls has captured.
+    pub watches_callee: bool,
     /// The check around its conversion, if it is stored in a place that may be plain.
     pub store_guard: Option<Guard>,
     /// For an operator, the variables that it may capture and that are not plain, and whether each is converted.

@@ -1,11 +1,10 @@
 //! Whether plain code does more than give its result and change what it was lent.
 
 use super::package::{Callee, Definition};
-use crate::opaque::syntax::{is_all_capitals, last_name, place_root};
+use crate::opaque::syntax::{is_all_capitals, is_assigning, last_name, place_root};
 use crate::opaque::vocabulary::{Method, is_in};
 use proc_macro2::Ident;
-use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprMethodCall, Macro};
@@ -39,63 +38,80 @@ pub fn is_shared_effect(call: &ExprMethodCall) -> bool {
         || (is_static && is_in(&["with", "with_borrow_mut", "set", "replace", "take", "lock", "write"], &call.method))
 }
 
-/// Whether one of the functions, or what it calls, is seen to have an effect.
-pub fn has_effects(callee: &Callee) -> bool {
-    let (mut pending, mut seen): (Vec<Rc<Definition>>, HashSet<*const Definition>) =
-        (callee.definitions.clone(), HashSet::new());
-    while let Some(definition) = pending.pop() {
-        if seen.insert(Rc::as_ptr(&definition)) {
-            let Some(callees) = callees_unless_effectful(&definition) else { return true };
-            pending.extend(callees);
+/// Whether a function with this name reads a value from text.
+pub fn is_parser(name: &Ident) -> bool {
+    is_in(&["parse", "from_str", "from_str_radix", "from_reader"], name)
+}
+
+/// What some code is seen to do.
+#[derive(Clone, Copy, Default)]
+pub struct Deeds {
+    /// It prints, or changes something that it was not lent.
+    pub has_effects: bool,
+    /// It reads a value from text.
+    pub parses: bool,
+}
+
+impl Deeds {
+    /// What any of the functions does, or what they call.
+    pub fn of(callee: &Callee) -> Deeds {
+        let (mut pending, mut seen): (Vec<Rc<Definition>>, HashSet<*const Definition>) =
+            (callee.definitions.clone(), HashSet::new());
+        let mut deeds: Deeds = Deeds::default();
+        while let Some(definition) = pending.pop() {
+            if seen.insert(Rc::as_ptr(&definition)) {
+                let search: &Search = definition.search.get_or_init(|| Search::of(&definition));
+                deeds.has_effects |= search.deeds.has_effects;
+                deeds.parses |= search.deeds.parses;
+                pending.extend(search.callees.iter().cloned());
+            }
         }
+        deeds
     }
-    false
 }
 
-fn callees_unless_effectful(definition: &Rc<Definition>) -> Option<Vec<Rc<Definition>>> {
-    type Callees = Option<Vec<Rc<Definition>>>;
-    thread_local! {
-        static SEARCHED: RefCell<HashMap<*const Definition, Callees>> = RefCell::default();
-    }
-    let search = || {
-        let mut search: Search = Search { definition, callees: Vec::new(), found: false };
-        search.visit_block(&definition.parse()?.block);
-        (!search.found).then_some(search.callees)
-    };
-    SEARCHED.with_borrow_mut(|known| known.entry(Rc::as_ptr(definition)).or_insert_with(search).clone())
-}
-
-struct Search<'search> {
-    definition: &'search Definition,
+/// What one function does itself, and what it calls.
+pub(super) struct Search {
+    file: Rc<std::path::Path>,
     callees: Vec<Rc<Definition>>,
-    found: bool,
+    deeds: Deeds,
 }
 
-impl Visit<'_> for Search<'_> {
+impl Search {
+    fn of(definition: &Definition) -> Search {
+        let mut search: Search = Search { file: definition.file.clone(), callees: Vec::new(), deeds: Deeds::default() };
+        definition.parse().iter().for_each(|function| search.visit_block(&function.block));
+        search
+    }
+}
+
+impl Visit<'_> for Search {
     fn visit_macro(&mut self, called: &Macro) {
-        self.found |= is_print(last_name(&called.path)) || is_write(last_name(&called.path));
+        self.deeds.has_effects |= is_print(last_name(&called.path)) || is_write(last_name(&called.path));
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
+        let is_static =
+            |place: &Expr| matches!(place_root(place), Expr::Path(root) if is_all_capitals(last_name(&root.path)));
         match expr {
+            Expr::Path(named) => {
+                self.deeds.parses |= named.path.segments.len() > 1 && is_parser(last_name(&named.path))
+            }
             Expr::Call(call) if let Expr::Path(named) = &*call.func => {
-                self.found |= named.path.segments.iter().any(|segment| is_in(WORLDLY, &segment.ident));
-                self.callees.extend(Callee::of_path(&self.definition.file, &named.path, call.args.len()).definitions);
+                self.deeds.has_effects |= named.path.segments.iter().any(|segment| is_in(WORLDLY, &segment.ident));
+                self.callees.extend(Callee::of_path(&self.file, &named.path, call.args.len()).definitions);
             }
             Expr::MethodCall(call) => {
                 let changes_cell: bool =
                     is_in(&["set", "borrow_mut", "lock", "write"], &call.method) && call.args.len() < 2;
-                self.found |= is_shared_effect(call) || changes_cell;
+                self.deeds.has_effects |= is_shared_effect(call) || changes_cell;
+                self.deeds.parses |= is_parser(&call.method);
                 if Method::of(&call.method.to_string(), call.args.len()) == Method::Unknown {
-                    self.callees.extend(Callee::of_method(&self.definition.file, call).definitions);
+                    self.callees.extend(Callee::of_method(&self.file, call).definitions);
                 }
             }
-            Expr::Assign(syn::ExprAssign { left, .. }) | Expr::Binary(syn::ExprBinary { left, .. }) => {
-                let is_store: bool =
-                    !matches!(expr, Expr::Binary(binary) if !crate::opaque::syntax::is_assigning(&binary.op));
-                self.found |=
-                    is_store && matches!(place_root(left), Expr::Path(root) if is_all_capitals(last_name(&root.path)));
-            }
+            Expr::Assign(assignment) => self.deeds.has_effects |= is_static(&assignment.left),
+            Expr::Binary(binary) if is_assigning(&binary.op) => self.deeds.has_effects |= is_static(&binary.left),
             _ => {}
         }
         visit::visit_expr(self, expr);

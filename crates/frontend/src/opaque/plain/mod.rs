@@ -7,6 +7,6 @@ mod fate;
 mod package;
 mod trace;
 
-pub use effects::{has_effects, is_print, is_shared_effect, is_write};
+pub use effects::{Deeds, is_parser, is_print, is_shared_effect, is_write};
 pub use fate::{Carry, Fate};
 pub use package::{Callee, path_dependency};

@@ -2,21 +2,22 @@
 //!
 //! rustc expands a whole crate again when any of these files changes, so what is read here is never stale.
 
+use super::effects::{Deeds, Search};
 use crate::opaque::has_attribute;
-use crate::opaque::syntax::{last_name, mentions_any};
-use crate::opaque::vocabulary::{LIBRARIES, Method, is_in};
-use proc_macro2::{Ident, Span};
+use crate::opaque::syntax::{last_name, mentions, mentions_any};
+use crate::opaque::vocabulary::{CONTAINERS, DISCRETE_TYPES, FLOATS, LIBRARIES, Method, TEXT_TYPES, is_in};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Block, FnArg, ItemFn, Signature};
+use syn::{Attribute, Block, FnArg, ItemFn, Pat, Signature};
 use toml_edit::{DocumentMut, Item};
 use walkdir::WalkDir;
 
-/// A function or a method. It is kept as text, because tokens do not outlive one expansion.
+/// A function, a method or a closure that has a name. It is kept as text, because tokens do not outlive one expansion.
 pub(super) struct Definition {
     name: String,
     /// The names of its directories, file, modules, type and trait.
@@ -28,6 +29,7 @@ pub(super) struct Definition {
     text: String,
     pub(super) file: Rc<Path>,
     pub(super) is_marked: bool,
+    pub(super) search: OnceCell<Search>,
 }
 
 impl Definition {
@@ -41,6 +43,8 @@ struct Collector {
     owners: Vec<String>,
     is_marked: bool,
     found: Vec<Rc<Definition>>,
+    /// The name and the text of each macro.
+    macros: Vec<(String, String)>,
 }
 
 impl Collector {
@@ -63,10 +67,9 @@ impl Collector {
             text: quote!(#signature #body).to_string(),
             file: self.file.clone(),
             is_marked: self.is_marked,
+            search: OnceCell::new(),
         }));
-        let items =
-            body.stmts.iter().filter_map(|line| if let syn::Stmt::Item(item) = line { Some(item) } else { None });
-        items.for_each(|item| self.visit_item(item));
+        self.visit_block(body);
     }
 }
 
@@ -86,8 +89,29 @@ impl Visit<'_> for Collector {
         self.within(&declared.attrs, &[&declared.ident], |collector| visit::visit_item_trait(collector, declared));
     }
 
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        self.macros.extend(item.ident.as_ref().map(|name| (name.to_string(), item.mac.tokens.to_string())));
+    }
+
     fn visit_item_fn(&mut self, function: &ItemFn) {
         self.within(&function.attrs, &[], |collector| collector.add(&function.sig, &function.block, true));
+    }
+
+    /// An operator's closure may call one from around it.
+    fn visit_local(&mut self, local: &syn::Local) {
+        match (&local.pat, local.init.as_ref().map(|init| &*init.expr)) {
+            (
+                Pat::Ident(syn::PatIdent { ident, .. }),
+                Some(syn::Expr::Closure(syn::ExprClosure { inputs, body, .. })),
+            ) if !self.is_marked => {
+                let typed =
+                    |input: &Pat| if matches!(input, Pat::Type(_)) { quote!(#input) } else { quote!(#input: _) };
+                let inputs = inputs.iter().map(typed);
+                let function: Option<ItemFn> = syn::parse2(quote!(fn #ident(#(#inputs),*) -> _ { #body })).ok();
+                function.iter().for_each(|function| self.add(&function.sig, &function.block, true));
+            }
+            _ => visit::visit_local(self, local),
+        }
     }
 
     fn visit_impl_item_fn(&mut self, method: &syn::ImplItemFn) {
@@ -103,33 +127,41 @@ impl Visit<'_> for Collector {
 struct File {
     path: Rc<Path>,
     text: String,
-    definitions: OnceCell<Vec<Rc<Definition>>>,
+    contents: OnceCell<Collector>,
 }
 
 impl File {
-    fn definitions(&self) -> &[Rc<Definition>] {
-        self.definitions.get_or_init(|| {
+    fn contents(&self) -> &Collector {
+        self.contents.get_or_init(|| {
             let stem: PathBuf = self.path.with_extension("");
             let owners: Vec<String> = stem.iter().map(|part| part.to_string_lossy().replace('-', "_")).collect();
             let mut collector: Collector =
-                Collector { file: self.path.clone(), owners, is_marked: false, found: Vec::new() };
+                Collector { file: self.path.clone(), owners, is_marked: false, found: Vec::new(), macros: Vec::new() };
             syn::parse_file(&self.text).iter().for_each(|file| collector.visit_file(file));
-            collector.found
+            collector
         })
     }
 }
 
-/// The files that have a function of each name.
+/// The functions, closures and macros that a text may declare.
+fn declared_names(text: &str) -> impl Iterator<Item = &str> {
+    let after = |keyword: &'static str| text.split(keyword).skip(1);
+    let before =
+        |start: &'static str| text.match_indices(start).filter_map(|(at, _)| text[..at].split_whitespace().next_back());
+    let named = after("fn ").chain(after("macro_rules! ")).filter_map(|rest| rest.split(['(', '<', ' ', '{']).next());
+    named.chain(before("= |")).chain(before("= move |"))
+}
+
+/// The files that may declare a function, a closure or a macro of each name.
 #[derive(Default)]
 struct Files(HashMap<String, Vec<Rc<File>>>);
 
 impl Files {
     fn add(&mut self, path: &Path) {
         let Ok(text) = std::fs::read_to_string(path) else { return };
-        let file: Rc<File> = Rc::new(File { path: path.into(), text, definitions: OnceCell::new() });
-        for after in file.text.split("fn ").skip(1) {
-            let name: Option<&str> = after.trim_start().split(['(', '<', ' ']).next();
-            let files: &mut Vec<Rc<File>> = self.0.entry(name.unwrap_or_default().to_owned()).or_default();
+        let file: Rc<File> = Rc::new(File { path: path.into(), text, contents: OnceCell::new() });
+        for name in declared_names(&file.text) {
+            let files: &mut Vec<Rc<File>> = self.0.entry(name.to_owned()).or_default();
             if !files.last().is_some_and(|last| Rc::ptr_eq(last, &file)) {
                 files.push(file.clone());
             }
@@ -199,6 +231,15 @@ fn roots_for(file: &Path) -> Vec<PathBuf> {
     roots
 }
 
+/// Whether a macro with this name is in sight of a file, and has one of these words.
+pub(super) fn macro_mentions(file: &Path, name: &Ident, is_sought: impl Fn(&Ident) -> bool) -> bool {
+    let has_it = |source: &Rc<File>| {
+        let rules = source.contents().macros.iter().filter(|(known, _)| name == known);
+        rules.filter_map(|(_, text)| text.parse::<TokenStream>().ok()).any(|rules| mentions(&rules, &is_sought))
+    };
+    roots_for(file).iter().any(|root| Files::under(root).0.get(&name.to_string()).into_iter().flatten().any(has_it))
+}
+
 /// The functions that a call may run.
 #[derive(Clone, Default)]
 pub struct Callee {
@@ -211,11 +252,12 @@ impl Callee {
         span.local_file().filter(|path| path.extension() == Some("rs".as_ref()))?.canonicalize().ok()
     }
 
-    fn named(file: &Path, name: &Ident, arity: usize) -> Callee {
+    /// The functions of a name and arity, in those files in sight of `file` that are `wanted`.
+    fn named(file: &Path, name: &Ident, arity: usize, wanted: impl Fn(&File) -> bool) -> Callee {
         let (name, mut definitions): (String, Vec<Rc<Definition>>) = (name.to_string(), Vec::new());
         for root in roots_for(file) {
-            for file in Files::under(&root).0.get(&name).into_iter().flatten() {
-                let fitting = file.definitions().iter().filter(|known| known.name == name && known.arity == arity);
+            for file in Files::under(&root).0.get(&name).into_iter().flatten().filter(|file| wanted(file)) {
+                let fitting = file.contents().found.iter().filter(|known| known.name == name && known.arity == arity);
                 definitions.extend(fitting.cloned());
             }
         }
@@ -224,7 +266,7 @@ impl Callee {
 
     /// What a method call in `file` may run.
     pub fn of_method(file: &Path, call: &syn::ExprMethodCall) -> Callee {
-        let mut callee: Callee = Callee::named(file, &call.method, call.args.len() + 1);
+        let mut callee: Callee = Callee::named(file, &call.method, call.args.len() + 1, |_| true);
         callee.definitions.retain(|known| known.has_receiver);
         callee
     }
@@ -238,10 +280,13 @@ impl Callee {
 
     /// What a call in `file` of a path, with its import spelled out, may run.
     pub fn of_path(file: &Path, path: &syn::Path, arity: usize) -> Callee {
-        if path.segments.len() > 1 && is_in(LIBRARIES, &path.segments[0].ident) {
+        let is_standard: bool = [LIBRARIES, CONTAINERS, FLOATS, DISCRETE_TYPES, TEXT_TYPES]
+            .iter()
+            .any(|table| is_in(table, &path.segments[0].ident));
+        if is_standard && path.segments.len() > 1 {
             return Callee::default();
         }
-        let mut callee: Callee = Callee::named(file, last_name(path), arity);
+        let named = |wanted: &dyn Fn(&File) -> bool| Callee::named(file, last_name(path), arity, wanted);
         let owner: Option<String> = path.segments.iter().nth_back(1).map(|owner| owner.ident.to_string());
         let is_meant = |known: &Rc<Definition>| match owner.as_deref() {
             None | Some("self") => known.is_free && *known.file == *file,
@@ -249,11 +294,19 @@ impl Callee {
             Some("crate" | "super") => known.is_free,
             Some(owner) => known.owners.iter().any(|known| known == owner),
         };
-        // Otherwise it comes through a glob or a re-export.
-        if callee.definitions.iter().any(is_meant) {
-            callee.definitions.retain(is_meant);
-        }
-        callee
+        let mut callee: Callee = named(&|source| match owner.as_deref() {
+            None | Some("self" | "Self") => *source.path == *file,
+            Some("crate" | "super") => true,
+            Some(owner) => {
+                source.text.contains(owner) || source.path.to_string_lossy().replace('-', "_").contains(owner)
+            }
+        });
+        callee.definitions.retain(is_meant);
+        // A function may come through a glob or a re-export, and a type parameter stands for any type.
+        let is_type: bool =
+            owner.is_some_and(|owner| owner.len() > 1 && owner != "Self" && owner.starts_with(char::is_uppercase));
+        let is_settled: bool = !callee.is_unseen() || is_type;
+        if is_settled { callee } else { named(&|_| true) }
     }
 
     /// Which of the first `count` parameters are behind `&mut`, in the one function that a path in marked code names.
@@ -282,6 +335,14 @@ impl Callee {
     #[must_use]
     pub fn unmarked(mut self) -> Callee {
         self.definitions.retain(|known| !known.is_marked);
+        self
+    }
+
+    /// Those of the functions that may get a plain value and keep it. A marked method has no twin if its type has none.
+    #[must_use]
+    pub fn suspects(mut self) -> Callee {
+        let has_effects = |known: &Rc<Definition>| Deeds::of(&Callee { definitions: vec![known.clone()] }).has_effects;
+        self.definitions.retain(|known| !known.is_marked || has_effects(known));
         self
     }
 

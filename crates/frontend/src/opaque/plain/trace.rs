@@ -1,7 +1,7 @@
 //! Follows a differentiated value through the body of a plain function, by the names of its variables.
 
 use super::fate::{Carry, Fate, Fates, Reach, Taint};
-use super::package::Callee;
+use super::package::{Callee, macro_mentions};
 use crate::opaque::syntax::{
     bare, bindings, formatted_names, is_all_capitals, is_assigning, is_capitalized, is_comparing, last_name, place_root,
 };
@@ -323,6 +323,10 @@ impl<'search> Tracer<'search> {
             self.store(text, spelled(all).carry, Reach::Shared);
             return Taint::default();
         }
+        let is_suspect = |word: &syn::Ident| {
+            word == "unsafe" || [words::SHARED_STORES, UNLOCKING, SPELLING].iter().any(|table| is_in(table, word))
+        };
+        self.fate.keeps |= all.carry != Carry::Nothing && macro_mentions(self.file, name, is_suspect);
         self.fate.is_unseen |= all.carry != Carry::Nothing && !is_in(&["vec", "dbg", "format"], name);
         if name == "format" { spelled(all) } else { all.owned() }
     }

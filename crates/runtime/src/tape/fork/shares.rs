@@ -11,23 +11,30 @@ use std::ops::Range;
 pub(super) type Share<Inner> = (Slot, Inner);
 
 thread_local! {
-    /// Idle tables of positions, all zeros.
-    static POOL: RefCell<Vec<Vec<u32>>> = const { RefCell::new(Vec::new()) };
+    /// Idle tables of positions and of counts, all zeros.
+    static POOL: RefCell<Vec<(Vec<u32>, Vec<u8>)>> = const { RefCell::new(Vec::new()) };
 }
+
+/// How many consecutive slots share a count.
+const GROUP: usize = 128;
 
 /// Sparse adjoints. They keep the order of their first use, so sums do not depend on which slots a task happened to get.
 pub(super) struct Shares<Inner> {
     /// For each slot, its position in `entries`, or 0. Only the pages that are used take memory.
     positions: Vec<u32>,
+    /// How many slots of each group have an entry. Few groups do, and each level of nested forks looks through them all.
+    counts: Vec<u8>,
     entries: Vec<Share<Inner>>,
 }
 
 impl<Inner: Scalar> Shares<Inner> {
     /// No shares yet, of the slots below `bound`.
     pub(super) fn new(bound: usize) -> Self {
-        let idle: Option<Vec<u32>> = POOL.with_borrow_mut(Vec::pop).filter(|positions| positions.len() >= bound);
-        let positions: Vec<u32> = idle.unwrap_or_else(|| vec![0; bound.next_power_of_two()]);
-        Shares { positions, entries: vec![(CONSTANT, Inner::constant(0.0))] }
+        let idle = POOL.with_borrow_mut(Vec::pop).filter(|(positions, _)| positions.len() >= bound);
+        let size: usize = bound.next_power_of_two();
+        let (positions, counts): (Vec<u32>, Vec<u8>) =
+            idle.unwrap_or_else(|| (vec![0; size], vec![0; size.div_ceil(GROUP)]));
+        Shares { positions, counts, entries: vec![(CONSTANT, Inner::constant(0.0))] }
     }
 
     #[inline]
@@ -41,6 +48,7 @@ impl<Inner: Scalar> Shares<Inner> {
         let Some(position) = self.positions.get_mut(slot as usize) else { crossed_between_tasks() };
         if *position == 0 {
             *position = self.entries.len() as u32;
+            self.counts[slot as usize / GROUP] += 1;
             self.entries.push((slot, Inner::constant(0.0)));
         }
         &mut self.entries[*position as usize].1
@@ -55,9 +63,16 @@ impl<Inner: Scalar> Shares<Inner> {
 
     /// Takes out the shares of some slots.
     pub(super) fn withdraw(&mut self, slots: Range<usize>, mut take: impl FnMut(Share<Inner>)) {
-        for position in self.positions[slots].iter_mut().filter(|position| **position != 0) {
-            let entry: &mut Share<Inner> = &mut self.entries[std::mem::take(position) as usize];
-            take((std::mem::replace(&mut entry.0, CONSTANT), entry.1));
+        for group in slots.start / GROUP..slots.end.div_ceil(GROUP) {
+            if self.counts[group] == 0 {
+                continue;
+            }
+            let part: Range<usize> = slots.start.max(group * GROUP)..slots.end.min((group + 1) * GROUP);
+            for position in self.positions[part].iter_mut().filter(|position| **position != 0) {
+                self.counts[group] -= 1;
+                let entry: &mut Share<Inner> = &mut self.entries[std::mem::take(position) as usize];
+                take((std::mem::replace(&mut entry.0, CONSTANT), entry.1));
+            }
         }
     }
 
@@ -68,9 +83,9 @@ impl<Inner: Scalar> Shares<Inner> {
             if slot as usize >= first_own {
                 crossed_between_tasks();
             }
-            self.positions[slot as usize] = 0;
+            (self.positions[slot as usize], self.counts[slot as usize / GROUP]) = (0, 0);
         }
-        POOL.with_borrow_mut(|pool| pool.push(self.positions));
+        POOL.with_borrow_mut(|pool| pool.push((self.positions, self.counts)));
         self.entries
     }
 }
