@@ -6,14 +6,12 @@ use super::wants::Want;
 use super::{Analysis, Crossing, Guard, Value};
 use crate::opaque::arrays::takes_shape;
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::syntax::{
-    bare, bare_type, formatted_names, is_capitalized, last_name, mentions, mentions_any, type_segment,
-};
+use crate::opaque::syntax::{bare, bare_type, is_capitalized, last_name, mentions, mentions_any, type_segment};
 use crate::opaque::types::{Passing, flow_of, is_iterator, is_numeric, parameters, resists_conversion, table_leaves};
 use crate::opaque::vocabulary::{self as words, is_in};
 use crate::opaque::{Flow, Mark, MarkedFunction, Meaning, Operator};
 use proc_macro2::Ident;
-use syn::{Expr, ExprCall, ExprPath, ExprStruct, Macro, Path};
+use syn::{Expr, ExprCall, ExprPath, ExprStruct, Path};
 
 impl<'ast> Analysis<'ast> {
     /// The path that a call names and its meaning, unless it calls a variable or some other value.
@@ -319,70 +317,6 @@ impl<'ast> Analysis<'ast> {
             }
         }
         Some(Flow::Named)
-    }
-
-    fn visit_macro(&mut self, expr: &Expr, called: &Macro, arguments: Vec<&'ast Expr>) -> Value {
-        let name: String = last_name(&called.path).to_string();
-        if name == "vec" || name == "array" {
-            let is_repeated: bool = !called.tokens.is_empty();
-            arguments.iter().skip(1).filter(|_| is_repeated).for_each(|length| drop(self.visit_iterated(length)));
-            let count: usize = if is_repeated { 1 } else { arguments.len() };
-            let value: Value = self.visit_items(arguments[..count].to_vec());
-            // The length is an integer, whatever its flow.
-            arguments.iter().skip(count).for_each(|length| self.node(length).value = Value::default());
-            return if name == "array" && !value.flow.is_plain() { value.with(Flow::Named) } else { value };
-        }
-        // In `name = value`, the name belongs to the macro.
-        let arguments: Vec<&Expr> = arguments
-            .into_iter()
-            .map(|argument| if let Expr::Assign(named) = argument { &*named.right } else { argument })
-            .collect();
-        let values: Vec<Value> = arguments.iter().map(|argument| self.visit(argument)).collect();
-        let formats_active: bool = arguments.iter().filter(|argument| self.visit_format_string(argument)).count() > 0;
-        let is_plain: bool =
-            values.iter().all(|value| value.flow.is_plain()) && !self.active_macros.contains(&name) && !formats_active;
-        if words::REPORTING_MACROS.contains(&name.as_str()) {
-            arguments.iter().for_each(|argument| self.note_decision(argument));
-        }
-        match name.as_str() {
-            "assert_eq" | "assert_ne" | "debug_assert_eq" | "debug_assert_ne" if arguments.len() >= 2 => {
-                self.compare([arguments[0], arguments[1]]);
-                Value::default()
-            }
-            "print" | "println" | "eprint" | "eprintln" => {
-                self.node(expr).is_twin = !is_plain;
-                Value::default()
-            }
-            "assert" | "debug_assert" | "panic" | "unreachable" | "todo" | "unimplemented" => Value::default(),
-            "dbg" if values.len() == 1 => values[0].clone(),
-            _ if is_plain => Flow::Plain.into(),
-            "format" | "format_args" => Flow::Mixed.into(),
-            "write" | "writeln" => {
-                arguments.first().map(|text| self.promote_target(text));
-                Flow::Mixed.into()
-            }
-            _ => {
-                // The macro may assign to a variable, so each must stay a place.
-                for argument in arguments {
-                    match self.variable(argument) {
-                        Some(index) => self.promote(index, false),
-                        None if crate::opaque::syntax::is_place(argument) && self.source_of(argument).is_writable => {
-                            _ = self.promote_target(argument)
-                        }
-                        None if matches!(argument, Expr::Path(_) | Expr::Lit(_)) => {}
-                        None => drop(self.want(argument, Want::Operand)),
-                    }
-                }
-                Flow::Mixed.into()
-            }
-        }
-    }
-
-    /// Notes the variables that a format string names as used by it, and gives whether some is not plain.
-    fn visit_format_string(&mut self, argument: &Expr) -> bool {
-        let named: Vec<usize> = formatted_names(argument).iter().filter_map(|name| self.look_up(name)).collect();
-        named.iter().for_each(|&index| self.variables[index].uses.push(super::plan::address(argument)));
-        named.iter().any(|&index| !self.variables[index].value.flow.is_plain())
     }
 }
 

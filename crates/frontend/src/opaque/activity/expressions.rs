@@ -2,7 +2,7 @@
 
 use super::plan::address;
 use super::wants::Want;
-use super::{Analysis, Crossing, Exit, Guard, Value};
+use super::{Analysis, Crossing, Exit, Value};
 use crate::opaque::syntax::{
     bare, is_all_capitals, is_assigning, is_capitalized, is_float_literal, last_name, mentions,
 };
@@ -253,36 +253,6 @@ impl<'ast> Analysis<'ast> {
         Value { is_iterator: false, ..self.unify(&items) }
     }
 
-    /// A local macro may read and write the variables that it names, and its body stays as it is, so they are twins.
-    fn visit_macro_definition(&mut self, definition: &syn::ItemMacro) {
-        let mut named: Vec<usize> = Vec::new();
-        mentions(&definition.mac.tokens, |name| {
-            named.extend(self.look_up(name).filter(|&index| !self.variables[index].value.flow.is_discrete()));
-            false
-        });
-        for &index in &named {
-            self.variables[index].uses.push(address(definition));
-            self.promote(index, false);
-        }
-        self.active_macros.extend(definition.ident.iter().filter(|_| !named.is_empty()).map(Ident::to_string));
-    }
-
-    /// The variables that a macro's tokens name and that are not plain, and whether each is a converted capture.
-    fn mentioned_variables(&mut self, call: &syn::Macro) -> Vec<(Ident, bool)> {
-        let mut active: Vec<(Ident, bool)> = Vec::new();
-        mentions(&call.tokens, |name| {
-            self.look_up(name).inspect(|&index| self.variables[index].uses.push(address(call)));
-            if let Some(index) = self.look_up(name)
-                && !self.variables[index].value.flow.is_plain()
-                && !active.iter().any(|(known, _)| known == name)
-            {
-                active.push((name.clone(), self.variables[index].is_capture));
-            }
-            false
-        });
-        active
-    }
-
     fn visit_path(&mut self, expr: &Expr, named: &ExprPath) -> Value {
         if let Some(index) =
             named.path.get_ident().filter(|_| named.qself.is_none()).and_then(|name| self.look_up(name))
@@ -379,56 +349,5 @@ impl<'ast> Analysis<'ast> {
             }
         }
         .into()
-    }
-
-    /// Promotes what an assignment to this place writes to. Gives false if that stays plain.
-    fn promote_assigned(&mut self, place: &Expr) -> bool {
-        match self.variable(place) {
-            Some(index) if !self.variables[index].is_capture => {
-                self.promote(index, false);
-                true
-            }
-            _ => self.promote_target(place),
-        }
-    }
-
-    fn assign(&mut self, place: &'ast Expr, stored: &'ast Expr) {
-        let (target, value): (Flow, Value) = (self.flow(place), self.value(stored));
-        let places: Vec<&Expr> = match (bare(place), bare(stored)) {
-            (Expr::Tuple(places), Expr::Tuple(values)) if places.elems.len() == values.elems.len() => {
-                return places.elems.iter().zip(&values.elems).for_each(|(place, value)| self.assign(place, value));
-            }
-            (Expr::Tuple(places), _) => places.elems.iter().collect(),
-            (Expr::Array(places), _) => places.elems.iter().collect(),
-            _ => vec![place],
-        };
-        if target.is_plain() && value.flow.is_plain() {
-            self.variable(place).into_iter().for_each(|target| self.note_feeding(target, stored));
-            return self.note_store(place, &value);
-        }
-        if target.is_discrete() {
-            return;
-        }
-        let promoted: Vec<bool> = places.iter().map(|place| self.promote_assigned(place)).collect();
-        if places.len() > 1
-            || (promoted.contains(&true)
-                && (target.is_twin() || self.variable(place).is_some() || self.is_array_entry(place)))
-        {
-            self.want(stored, Want::Twin(None));
-        } else {
-            self.want(stored, Want::Either);
-            let refusal: String = "adjoin: a differentiated value was stored in a static, a capture, or a field of a \
-                type that does not derive `Differentiable`: derive it, or wrap the value in `stop_gradient`"
-                .to_owned();
-            if !value.flow.is_plain() && self.has_pass(stored) {
-                self.node(stored).store_guard = Some(Guard::new(refusal, true));
-            }
-        }
-    }
-
-    /// Whether the expression or a part of its tuple goes to code that may want plain floats.
-    pub(super) fn has_pass(&self, expr: &Expr) -> bool {
-        self.plan.nodes.get(&address(expr)).is_some_and(|node| node.crossing == Some(Crossing::Pass))
-            || matches!(bare(expr), Expr::Tuple(tuple) if tuple.elems.iter().any(|part| self.has_pass(part)))
     }
 }

@@ -5,6 +5,7 @@
 //! passes repeat until none is found. A wrong guess about a flow is a type error in the twin, never a wrong gradient.
 
 mod arrays;
+mod assignments;
 mod calls;
 mod checkpoint;
 mod closures;
@@ -15,8 +16,11 @@ mod expressions;
 mod feeding;
 mod handovers;
 mod loans;
+mod macros;
 mod methods;
+mod own_methods;
 mod parallel;
+mod patterns;
 mod plan;
 mod variables;
 mod wants;

@@ -1,6 +1,7 @@
 //! Whether plain code does more than give its result and change what it was lent.
 
-use super::package::{Callee, Definition};
+use super::Callee;
+use super::files::Definition;
 use crate::opaque::syntax::{is_all_capitals, is_assigning, last_name, place_root};
 use crate::opaque::vocabulary::{Method, is_in};
 use proc_macro2::Ident;

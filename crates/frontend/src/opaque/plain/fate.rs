@@ -1,6 +1,7 @@
 //! What becomes of a differentiated value that plain code gets.
 
-use super::package::{Callee, Definition};
+use super::Callee;
+use super::files::Definition;
 use super::trace::Tracer;
 use crate::opaque::syntax::{bare_type, last_name, mentions, mentions_any, type_arguments};
 use crate::opaque::types::{flow_of, is_numeric, table_leaves};

@@ -1,7 +1,7 @@
 //! Follows a differentiated value through the body of a plain function, by the names of its variables.
 
+use super::callee::{Callee, macro_mentions};
 use super::fate::{Carry, Fate, Fates, Reach, Taint};
-use super::package::{Callee, macro_mentions};
 use crate::opaque::syntax::{
     bare, bindings, formatted_names, is_all_capitals, is_assigning, is_capitalized, is_comparing, last_name, place_root,
 };
