@@ -134,6 +134,28 @@ fn a_constant_that_changes_is_copied_again() {
     assert_eq!(slope.0, [18.0]);
 }
 
+macro_rules! bump {
+    ($table:expr) => {
+        $table[0] += 1.0
+    };
+}
+
+#[test]
+fn a_loop_may_change_or_move_what_it_lends() {
+    let gradient = grad!(|own: &Column| {
+        let (mut bumped, moved, mut total) = (vec![1.0], vec![1.0], 0.0);
+        loop {
+            total += handed_on(own, &bumped, 0) + handed_on(own, &moved, 0);
+            bump!(bumped);
+            if bumped[0] > 2.0 {
+                drop(moved);
+                return total;
+            }
+        }
+    })(&Column(vec![1.0]));
+    assert_eq!(gradient.0, [5.0]);
+}
+
 static COLUMN: LazyLock<Column> = LazyLock::new(|| Column(vec![1.0; LENGTH]));
 
 #[differentiable]

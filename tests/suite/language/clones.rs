@@ -71,3 +71,32 @@ fn a_clone_elsewhere_needs_the_attribute() {
     let on_the_tape = || grad!(|x: f64| Some(Forgotten(x).clone().0))(1.0);
     assert_refused("the `Clone` of `Forgotten`", || adjoin::__private::kernel::suspended(on_the_tape));
 }
+
+#[differentiable]
+trait Layer {
+    fn apply(&self, input: f64) -> f64;
+    fn boxed(&self) -> Box<dyn Layer>;
+}
+
+#[differentiable]
+impl Layer for Distant {
+    fn apply(&self, input: f64) -> f64 {
+        self.0 * input
+    }
+
+    fn boxed(&self) -> Box<dyn Layer> {
+        Box::new(self.clone())
+    }
+}
+
+#[differentiable]
+impl Clone for Box<dyn Layer> {
+    fn clone(&self) -> Self {
+        self.boxed()
+    }
+}
+
+#[test]
+fn a_boxed_object_is_cloned() {
+    assert_eq!(grad!(|x: f64| vec![Distant(x).boxed()].clone()[0].apply(2.0))(1.0), 18.0);
+}

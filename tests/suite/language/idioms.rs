@@ -83,6 +83,10 @@ impl Limits {
     fn contains(&self, value: f64) -> bool {
         (self.0..self.1).contains(&value)
     }
+
+    fn admits(&self, total: &Total) -> bool {
+        self.contains(total.0)
+    }
 }
 
 #[derive(Differentiable)]
@@ -100,4 +104,20 @@ fn turned(joint: &mut Joint) -> f64 {
 #[test]
 fn an_unmarked_method_decides_under_a_unique_borrow() {
     assert_eq!(grad!(turned)(&mut Joint { angle: 0.5, limits: Rc::new(Limits(0.0, 1.0)) }).angle, 2.0);
+}
+
+impl std::fmt::Debug for Total {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} in all", self.0)
+    }
+}
+
+#[test]
+fn unmarked_code_takes_a_derived_value() {
+    let limits = Limits(0.0, 1.0);
+    let (slope, text) = grad!(|x: f64| {
+        let is_admitted = limits.admits(&Total(x)) && limits.admits(&Total(0.0));
+        (if is_admitted { 2.0 * x } else { x }, format!("{:?}", Total(x)))
+    })(0.5);
+    assert_eq!((slope, text.as_str()), (2.0, "0.5 in all"));
 }

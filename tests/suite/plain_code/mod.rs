@@ -51,11 +51,12 @@ fn a_closure_that_keeps_its_argument_is_refused() {
     let (latest, limit) = (Cell::new(0.0), 0.5);
     let is_noted = |value: f64| latest.replace(value) < value;
     assert_refused("`is_noted`", || grad!(|x: f64| if is_noted(x) { latest.get() } else { x })(1.0));
+    // A kernel follows this one, so this asks the twin.
     let made_outside = grad!(|x: f64| {
         let (note, latest) = helpers::recorder();
-        if note(x) { latest.get() } else { x }
+        note(x).then(|| latest.get())
     });
-    assert_refused("made outside marked code", || made_outside(1.0));
+    assert_refused("made outside marked code", || adjoin::__private::kernel::suspended(|| made_outside(1.0)));
     let is_large = |value: f64| value > limit;
     assert_eq!(grad!(|x: f64| if is_large(x) { 2.0 * x } else { x })(1.0), 2.0);
 }

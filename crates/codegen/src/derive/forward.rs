@@ -3,7 +3,7 @@
 use super::{Derived, Member, variants};
 use crate::item::implementation::ask_for_twin;
 use crate::spelling::{Runtime, hidden, mode_parameter};
-use adjoin_frontend::opaque::{OwnClone, Surroundings};
+use adjoin_frontend::opaque::{Beside, OwnClone, Surroundings};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -16,7 +16,8 @@ fn implied_clone(own_clone: &OwnClone) -> Option<TokenStream> {
 }
 
 impl Derived {
-    pub(super) fn forwarded_traits(&self, own_clone: Option<&OwnClone>) -> TokenStream {
+    pub(super) fn forwarded_traits(&self, beside: &Beside) -> TokenStream {
+        let own_clone: Option<&OwnClone> = beside.own_clone.as_ref();
         let (parameters, _, clause) = self.twin.generics.split_for_impl();
         let (twin, name, mode) = (self.twin_type(), &self.twin.ident, mode_parameter());
         let own = clause.iter().flat_map(|clause| &clause.predicates);
@@ -49,7 +50,8 @@ impl Derived {
             });
             quote!(impl #parameters ::core::default::Default for #twin #if_default { #[inline] fn default() -> Self { #built } })
         });
-        let (debug, if_debug) = (self.debug(), if_plain_is(quote!(::core::fmt::Debug)));
+        let (debug, if_debug) =
+            (self.debug(beside.has_own_debug && self.mark.converts), if_plain_is(quote!(::core::fmt::Debug)));
         let inspected: Option<TokenStream> = (!self.needs_bounds()).then(|| self.inspected_traits());
         quote! {
             impl #parameters ::core::clone::Clone for #twin #if_clone #if_own { #[inline] fn clone(&self) -> Self { #cloned } }
@@ -80,8 +82,8 @@ impl Derived {
         quote!(#Runtime::bridge::probe::<#mode, _, _>(self).clone_or(self, || #otherwise))
     }
 
-    /// Prints the twin's own fields, since not every twin has a plain copy.
-    fn debug(&self) -> TokenStream {
+    /// Prints the twin's fields, since not every twin has a plain copy, unless the type's `Debug` `is_own`.
+    fn debug(&self, is_own: bool) -> TokenStream {
         let (formatter, mode): (Ident, Ident) = (hidden("formatter"), mode_parameter());
         let arms = variants(&self.plain).into_iter().map(|variant| {
             let (pattern, label) =
@@ -94,11 +96,12 @@ impl Derived {
             });
             quote!(#pattern => #formatter.#builder(#label) #(#fields)* .finish(),)
         });
-        quote! {
-            fn fmt(&self, #formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                match self { #(#arms)* _ => ::core::unreachable!() }
-            }
-        }
+        let body: TokenStream = if is_own {
+            quote!(::core::fmt::Debug::fmt(&#Runtime::convert::as_text::<#mode, Self>(self), #formatter))
+        } else {
+            quote!(match self { #(#arms)* _ => ::core::unreachable!() })
+        };
+        quote!(fn fmt(&self, #formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #body })
     }
 
     /// The traits that only look at a value, which a plain copy answers.

@@ -271,7 +271,7 @@ impl Derived {
         let refusals: TokenStream = self.refusals(&place.unmarked_methods);
         let mark: TokenStream = leave_mark(&self.plain.vis, &self.plain.ident, &Mark::Type(self.mark.clone()));
         let (twin, forwarded, flags, floatless) =
-            (&self.twin, self.forwarded_traits(beside.own_clone.as_ref()), self.varied_flags(), self.floatless());
+            (&self.twin, self.forwarded_traits(&beside), self.varied_flags(), self.floatless());
         let conversions: Option<TokenStream> = (!self.needs_bounds()).then(|| self.conversions());
         let gradient: Option<TokenStream> = (self.is_explicit && !self.needs_bounds()).then(|| self.gradient());
         let projection: Option<TokenStream> = self.mark.is_projected.then(|| {

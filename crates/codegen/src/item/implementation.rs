@@ -127,7 +127,7 @@ pub(crate) fn print(
     ) {
         return Ok(TokenStream::new());
     }
-    if is_clone(&block) {
+    if is_clone(&block) && !mentions_any(&block.self_ty, &["dyn"]) {
         if names.derived_self().is_none() {
             return Ok(TokenStream::new());
         }

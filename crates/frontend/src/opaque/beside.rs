@@ -1,6 +1,6 @@
 //! The `impl`s of standard traits that stand beside a type, and that its twin has to take into account.
 
-use super::implied::definition;
+use super::implied::{UnmarkedMethod, definition, unmarked_methods};
 use super::marks::{has_attribute, is_inert};
 use super::syntax::{is_capitalized, last_name, mentions, mentions_any};
 use super::vocabulary::is_in;
@@ -22,7 +22,7 @@ pub enum OwnClone {
     Marked,
     /// Beside the type and not marked, with this text.
     Unmarked(String),
-    /// Out of sight.
+    /// Out of sight, or not marked and calling what is not marked either.
     Elsewhere,
 }
 
@@ -33,6 +33,8 @@ pub struct Beside {
     pub own_clone: Option<OwnClone>,
     /// Whether it implements `Drop`.
     pub has_drop: bool,
+    /// Whether its `Debug` is written by hand.
+    pub has_own_debug: bool,
     /// The text of each `impl` of an operator for it that is not marked.
     pub unmarked_operators: Vec<String>,
 }
@@ -45,6 +47,7 @@ pub(super) fn beside_types(items: &[&Item], is_marked: Option<bool>) -> BTreeMap
             impls.entry(owner(block).unwrap_or_default()).or_default().push((last_name(path), block));
         }
     }
+    let unmarked: Vec<UnmarkedMethod> = unmarked_methods(items);
     let unmarked_text = |block: &ItemImpl| {
         let is_unmarked: bool = is_marked == Some(false) && block.attrs.iter().all(is_inert);
         is_unmarked.then(|| ItemImpl { attrs: Vec::new(), ..block.clone() }.to_token_stream().to_string())
@@ -60,11 +63,26 @@ pub(super) fn beside_types(items: &[&Item], is_marked: Option<bool>) -> BTreeMap
         let own_clone: Option<OwnClone> = (!is_copied).then(|| match written(&["Clone"])[..] {
             [block] if has_attribute(&block.attrs, &["cfg", "cfg_attr"]) => OwnClone::Elsewhere,
             [block] if is_marked == Some(true) || has_attribute(&block.attrs, &["differentiable"]) => OwnClone::Marked,
+            [block]
+                if mentions(block, |name| {
+                    unmarked.iter().any(|method| ident == method.owner && *name == method.name)
+                }) =>
+            {
+                OwnClone::Elsewhere
+            }
             [block] => unmarked_text(block).map_or(OwnClone::Elsewhere, OwnClone::Unmarked),
             _ => OwnClone::Elsewhere,
         });
         let unmarked_operators: Vec<String> = written(OPERATORS).into_iter().filter_map(unmarked_text).collect();
-        (ident.to_string(), Beside { own_clone, has_drop: !written(&["Drop"]).is_empty(), unmarked_operators })
+        (
+            ident.to_string(),
+            Beside {
+                own_clone,
+                has_drop: !written(&["Drop"]).is_empty(),
+                has_own_debug: !written(&["Debug"]).is_empty(),
+                unmarked_operators,
+            },
+        )
     };
     items.iter().filter_map(|item| definition(item).map(entry)).collect()
 }

@@ -4,6 +4,7 @@ use super::Names;
 use super::marks::{derives_differentiable, has_attribute};
 use super::plain::{Callee, path_dependency};
 use super::syntax::is_capitalized;
+use crate::file::{module_file, root_file};
 use proc_macro2::{Ident, Span};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -111,13 +112,9 @@ impl Trail {
     fn of_file(file: &Path) -> Option<Trail> {
         let module: PathBuf =
             if file.ends_with("mod.rs") { file.parent()?.to_owned() } else { file.with_extension("") };
-        let from_root = |root: PathBuf| {
-            let mut steps = module.strip_prefix(root.parent()?).ok()?.iter();
-            steps.try_fold(Trail::root("crate", &root)?, |trail, step| trail.child(step.to_str()?))
-        };
-        let mut roots =
-            file.ancestors().skip(1).flat_map(|directory| ["lib.rs", "main.rs"].map(|root| directory.join(root)));
-        roots.find_map(from_root).or_else(|| Trail::root("crate", file))
+        let root: PathBuf = root_file()?.canonicalize().ok()?;
+        let below_root: &Path = if root == file { Path::new("") } else { module.strip_prefix(root.parent()?).ok()? };
+        below_root.iter().try_fold(Trail::root("crate", &root)?, |trail, step| trail.child(step.to_str()?))
     }
 
     fn module(&self) -> &Module {
@@ -127,11 +124,7 @@ impl Trail {
     fn child(&self, name: &str) -> Option<Trail> {
         let (is_visible, inline): &(bool, Option<Rc<Module>>) = self.module().children.get(name)?;
         let directory: PathBuf = self.module().directory.join(name);
-        let read = |file: PathBuf| Module::read(&file, &directory);
-        let child: Rc<Module> = inline
-            .clone()
-            .or_else(|| read(directory.with_extension("rs")))
-            .or_else(|| read(directory.join("mod.rs")))?;
+        let child: Rc<Module> = inline.clone().or_else(|| Module::read(&module_file(&directory)?, &directory))?;
         Some(Trail(self.0.iter().cloned().chain([(name.to_owned(), *is_visible, child)]).collect()))
     }
 

@@ -2,6 +2,7 @@
 
 use super::index::{Index, Module, Name, Reach};
 use super::{Items, ModuleId};
+use crate::file::{module_file, root_file};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,17 +19,6 @@ pub struct Declaration {
     pub reach: Reach,
     /// Where the files of its own modules are. Its file is beside that, or in it as `mod.rs`.
     pub directory: PathBuf,
-}
-
-impl Declaration {
-    fn file(&self) -> Option<PathBuf> {
-        [self.directory.with_extension("rs"), self.directory.join("mod.rs")].into_iter().find(|path| path.is_file())
-    }
-}
-
-/// The root of the crate, from the compiler's arguments. An editor's macro server has none.
-fn root_file() -> Option<PathBuf> {
-    std::env::args_os().map(PathBuf::from).find(|path| path.extension() == Some("rs".as_ref()) && path.is_file())
 }
 
 /// A file does not change while its crate is compiled.
@@ -59,7 +49,7 @@ impl Items {
                     Name::File(inner) if file.with_extension("").starts_with(&inner.directory) => Some(inner),
                     _ => None,
                 })?;
-            (path, items.own_file) = (declaration.file()?, items.open(declaration)?.file);
+            (path, items.own_file) = (module_file(&declaration.directory)?, items.open(declaration)?.file);
         }
         Some(items)
     }
@@ -68,7 +58,7 @@ impl Items {
     pub(super) fn open(&self, declaration: &Declaration) -> Option<ModuleId> {
         let Declaration { parent, name, reach, directory } = declaration.clone();
         let root = Module { parent: Some(parent), name, reach, directory: Some(directory), ..Module::default() };
-        let index: Arc<Index> = read(&declaration.file()?, root)?;
+        let index: Arc<Index> = read(&module_file(&declaration.directory)?, root)?;
         Some(ModuleId { file: self.files.borrow_mut().entry(index.file).or_insert(index).file, at: 0 })
     }
 }

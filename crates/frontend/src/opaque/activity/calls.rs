@@ -261,8 +261,7 @@ impl<'ast> Analysis<'ast> {
             self.want(argument, Want::Either);
             is_guarded |= !is_plain && self.has_pass(argument);
         }
-        let refusal: String = format!("adjoin: {cause}, or wrap the argument in `stop_gradient`");
-        self.node(expr).guard = is_guarded.then_some(Guard::new(refusal, may_write));
+        self.node(expr).guard = is_guarded.then(|| Guard::around_argument(cause, may_write));
     }
 
     /// A call of a closure, a function pointer or an operator.

@@ -38,8 +38,6 @@ struct Uses<'search, 'ast> {
     analysis: &'search Analysis<'ast>,
     /// The calls that are not looked into.
     skipped: &'search HashSet<usize>,
-    /// Whether a variable may be written through although it is not known to be mutable.
-    is_wary: bool,
     /// Each variable, and whether it may be written to.
     variables: BTreeMap<usize, bool>,
     /// The outermost calls that have an effect.
@@ -48,7 +46,7 @@ struct Uses<'search, 'ast> {
 
 impl<'search, 'ast> Uses<'search, 'ast> {
     fn new(analysis: &'search Analysis<'ast>, skipped: &'search HashSet<usize>) -> Self {
-        Uses { analysis, skipped, is_wary: false, variables: BTreeMap::new(), effects: Vec::new() }
+        Uses { analysis, skipped, variables: BTreeMap::new(), effects: Vec::new() }
     }
 
     /// Notes a write to a place. If it `is_guess`, only a variable that can be written to counts.
@@ -57,8 +55,7 @@ impl<'search, 'ast> Uses<'search, 'ast> {
             Expr::Tuple(places) => places.elems.iter().for_each(|place| self.write(place, is_guess)),
             Expr::Array(places) => places.elems.iter().for_each(|place| self.write(place, is_guess)),
             root => {
-                let is_written =
-                    |index: &usize| !is_guess || self.is_wary || self.analysis.variables[*index].source.is_mutable;
+                let is_written = |index: &usize| !is_guess || self.analysis.variables[*index].source.is_mutable;
                 self.variables.extend(self.analysis.variable(root).filter(is_written).map(|index| (index, true)));
             }
         }
@@ -66,8 +63,7 @@ impl<'search, 'ast> Uses<'search, 'ast> {
 
     /// A `&mut` that is named alone is borrowed again.
     fn pass(&mut self, argument: &Expr) {
-        let is_reference = |index: usize| self.analysis.variables[index].source.is_reference;
-        if self.analysis.variable(argument).is_some_and(is_reference) && !self.skipped.contains(&address(argument)) {
+        if self.analysis.variable(argument).is_some_and(|index| self.analysis.variables[index].source.is_reference) {
             self.write(argument, true);
         }
     }
@@ -166,13 +162,6 @@ impl<'ast> Analysis<'ast> {
             }
             _ => {}
         }
-    }
-
-    /// The variables that an expression may write to, apart from the arguments that are known to be `borrowed`.
-    pub(super) fn written_in(&self, expr: &'ast Expr, borrowed: &HashSet<usize>) -> Vec<usize> {
-        let mut uses: Uses = Uses { is_wary: true, ..Uses::new(self, borrowed) };
-        uses.visit_expr(expr);
-        uses.variables.into_iter().filter_map(|(index, is_written)| is_written.then_some(index)).collect()
     }
 
     /// Plans the effects and the annotated loops, once every flow is known.

@@ -3,7 +3,7 @@
 use super::closures::closure_literal;
 use super::handovers::Called;
 use super::wants::Want;
-use super::{Analysis, Source, Value};
+use super::{Analysis, Crossing, Guard, Source, Value};
 use crate::opaque::Flow;
 use crate::opaque::plain::Callee;
 use crate::opaque::syntax::{bare, is_place};
@@ -67,7 +67,8 @@ impl<'ast> Analysis<'ast> {
             self.want_receiver(&call.receiver);
         }
         self.node(expr).is_twin = !is_foreign;
-        let may_be_marked: bool = Callee::of_own_method(call).may_be_marked();
+        let callee: Callee = Callee::of_own_method(call);
+        let may_be_marked: bool = callee.may_be_marked();
         if may_be_marked {
             self.note_loan(&call.receiver, source.roots.iter().all(|&root| self.variables[root].source.is_lent()));
             call.args.iter().for_each(|argument| self.note_loan(argument, false));
@@ -93,7 +94,19 @@ impl<'ast> Analysis<'ast> {
              `#[adjoin::differentiable]` to its `impl`",
             call.method
         );
-        self.pass_arguments(expr, arguments, &cause, source.is_writable);
+        // Only a float can be left to whichever form the method wants. A value of a derived type has to be told.
+        let is_told = |argument: &&Expr| {
+            callee.is_surely_plain()
+                && closure_literal(argument).is_none()
+                && !matches!(self.flow(argument), Flow::Twin | Flow::Table)
+        };
+        let (told, passed): (Vec<&Expr>, Vec<&Expr>) = arguments.into_iter().partition(is_told);
+        let lowered: Vec<&Expr> = told.into_iter().filter(|argument| !self.flow(argument).is_plain()).collect();
+        lowered.iter().for_each(|argument| self.node(argument).crossing = Some(Crossing::Lower));
+        self.pass_arguments(expr, passed, &cause, source.is_writable);
+        if !lowered.is_empty() {
+            self.node(expr).guard = Some(Guard::around_argument(&cause, source.is_writable));
+        }
         Flow::Mixed.into()
     }
 }

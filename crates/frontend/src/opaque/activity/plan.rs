@@ -54,6 +54,10 @@ pub struct Guard {
 }
 
 impl Guard {
+    pub(super) fn around_argument(cause: &str, may_write: bool) -> Guard {
+        Guard::new(format!("adjoin: {cause}, or wrap the argument in `stop_gradient`"), may_write)
+    }
+
     pub(super) fn new(refusal: String, may_write: bool) -> Guard {
         Guard { refusal, may_write, only_decides: false, is_harmless: false }
     }

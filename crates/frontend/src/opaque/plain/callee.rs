@@ -130,6 +130,11 @@ impl Callee {
         self.definitions.iter().any(|known| known.is_marked)
     }
 
+    /// Whether there are some, and each takes plain values alone.
+    pub fn is_surely_plain(&self) -> bool {
+        !self.is_unseen() && self.definitions.iter().all(|known| known.is_concrete && !known.is_marked)
+    }
+
     /// Whether none of the functions could be found.
     pub fn is_unseen(&self) -> bool {
         self.definitions.is_empty()

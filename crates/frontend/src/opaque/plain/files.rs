@@ -2,7 +2,7 @@
 
 use super::effects::Search;
 use crate::opaque::has_attribute;
-use crate::opaque::syntax::last_name;
+use crate::opaque::syntax::{last_name, mentions_any};
 use proc_macro2::Ident;
 use quote::quote;
 use std::cell::{OnceCell, RefCell};
@@ -25,6 +25,8 @@ pub(super) struct Definition {
     text: String,
     pub(super) file: Rc<Path>,
     pub(super) is_marked: bool,
+    /// Whether it belongs to no trait and has no type parameters, so that it takes plain values alone.
+    pub(super) is_concrete: bool,
     pub(super) search: OnceCell<Search>,
 }
 
@@ -39,6 +41,7 @@ pub(super) struct Collector {
     file: Rc<Path>,
     owners: Vec<String>,
     is_marked: bool,
+    is_concrete: bool,
     pub(super) found: Vec<Rc<Definition>>,
     /// The name and the text of each macro.
     pub(super) macros: Vec<(String, String)>,
@@ -64,6 +67,9 @@ impl Collector {
             text: quote!(#signature #body).to_string(),
             file: self.file.clone(),
             is_marked: self.is_marked,
+            is_concrete: self.is_concrete
+                && signature.generics.type_params().next().is_none()
+                && !mentions_any(signature, &["impl"]),
             search: OnceCell::new(),
         }));
         self.visit_block(body);
@@ -79,7 +85,12 @@ impl Visit<'_> for Collector {
         let ty: Option<&syn::Path> =
             if let syn::Type::Path(named) = &*block.self_ty { Some(&named.path) } else { None };
         let owners: Vec<&Ident> = block.trait_.iter().map(|(_, path, _)| path).chain(ty).map(last_name).collect();
+        let was_concrete: bool = std::mem::replace(
+            &mut self.is_concrete,
+            block.trait_.is_none() && block.generics.type_params().next().is_none(),
+        );
         self.within(&block.attrs, &owners, |collector| visit::visit_item_impl(collector, block));
+        self.is_concrete = was_concrete;
     }
 
     fn visit_item_trait(&mut self, declared: &syn::ItemTrait) {
@@ -132,8 +143,14 @@ impl File {
         self.contents.get_or_init(|| {
             let stem: PathBuf = self.path.with_extension("");
             let owners: Vec<String> = stem.iter().map(|part| part.to_string_lossy().replace('-', "_")).collect();
-            let mut collector: Collector =
-                Collector { file: self.path.clone(), owners, is_marked: false, found: Vec::new(), macros: Vec::new() };
+            let mut collector: Collector = Collector {
+                file: self.path.clone(),
+                owners,
+                is_marked: false,
+                is_concrete: false,
+                found: Vec::new(),
+                macros: Vec::new(),
+            };
             syn::parse_file(&self.text).iter().for_each(|file| collector.visit_file(file));
             collector
         })
