@@ -89,7 +89,7 @@ impl Compiled {
     pub fn twin_entry(&self, caller: &Caller) -> TokenStream {
         let Caller { runtime, mode, .. } = caller;
         let (bindings, run): (TokenStream, TokenStream) = (self.bind_parameters(caller), self.run(caller));
-        let (scalars, value, at) = (hidden("scalars"), hidden("value"), hidden("edges"));
+        let (scalars, value, linked) = (hidden("scalars"), hidden("value"), hidden("linked"));
         let tables = |suffix: &'static str| self.varied_tables().map(move |(input, _)| local_of(input, suffix));
         let budget: TokenStream = self.budget(caller);
         let fits = tables("")
@@ -109,14 +109,11 @@ impl Compiled {
             quote!((#variable, #scalars[#position]))
         });
         let (table, extents, adjoints) = (tables(""), tables("_extents"), tables("_adjoints"));
-        let result: TokenStream = match self.varied_tables().next() {
-            None => quote!(<#mode as #runtime::Scalar>::chain(#value, [#(#edges),*])),
-            Some(_) => quote! {{
-                let #at = ::core::iter::IntoIterator::into_iter([#(#edges),*]);
-                #(let #at = ::core::iter::Iterator::chain(#at, #extents.edges(#table, #adjoints));)*
-                <#mode as #runtime::Scalar>::chain_many(#value, #at)
-            }},
-        };
+        let result: TokenStream = quote! {{
+            let #linked = <#mode as #runtime::Scalar>::chain(#value, [#(#edges),*]);
+            #(let #linked = #extents.link(#linked, #table, #adjoints);)*
+            #linked
+        }};
         quote! {
             #forward
             if const { #runtime::kernel::suits::<#mode>(#has_lanes) } {

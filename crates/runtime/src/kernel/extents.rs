@@ -100,39 +100,38 @@ impl<Len: Copy + Fn(usize, [usize; RANK]) -> usize, const RANK: usize> Extents<L
             !Floats::ACTIVE || self.fit(budget) && self.indices(RANK).all(|indices| !table.element(indices).is_active())
         }
 
-        /// Each float of the table that has an adjoint, with that adjoint.
-        pub fn edges<Number: Scalar, Floats: Table<Number, RANK>>(
+        /// Gives a new result an edge to each float of the table that has an adjoint.
+        pub fn link<Number: Scalar, Floats: Table<Number, RANK>>(
             self,
+            mut result: Floats::Mode,
             table: Floats,
             adjoints: &[Number],
-        ) -> impl Iterator<Item = (Floats::Mode, Number)> {
-            let edge = move |(indices, adjoint): ([usize; RANK], Number)| (table.element(indices), adjoint);
-            self.zip(adjoints).filter(|(_, adjoint)| !adjoint.vanishes()).map(edge)
-        }
-
-        /// The indices of each float, with its adjoint.
-        fn zip<Number: Copy>(self, adjoints: &[Number]) -> impl Iterator<Item = ([usize; RANK], Number)> {
-            let mut rest: &[Number] = adjoints;
-            self.indices(RANK - 1).take_while(|_| !adjoints.is_empty()).flat_map(
+        ) -> Floats::Mode {
+            self.for_each(
+                adjoints,
                 #[inline(always)]
-                move |row| {
-                    let own: &[Number] =
-                        rest.split_off(..(self.len)(RANK - 1, row)).expect("each float has an adjoint");
-                    own.iter().enumerate().map(
-                        #[inline(always)]
-                        move |(last, &adjoint)| {
-                            let mut indices: [usize; RANK] = row;
-                            indices[RANK - 1] = last;
-                            (indices, adjoint)
-                        },
-                    )
+                |indices, adjoint| {
+                    if !adjoint.vanishes() {
+                        result = result.with_edge(table.element(indices), adjoint);
+                    }
                 },
-            )
+            );
+            result
         }
 
         /// Calls `visit` with the indices of each float and its adjoint.
-        pub fn for_each<Number: Copy>(self, adjoints: &[Number], mut visit: impl FnMut([usize; RANK], Number)) {
-            self.zip(adjoints).for_each(|(indices, adjoint)| visit(indices, adjoint));
+        pub fn for_each<Number: Copy>(self, mut adjoints: &[Number], mut visit: impl FnMut([usize; RANK], Number)) {
+            if adjoints.is_empty() {
+                return;
+            }
+            for mut indices in self.indices(RANK - 1) {
+                let row: &[Number] =
+                    adjoints.split_off(..(self.len)(RANK - 1, indices)).expect("each float has an adjoint");
+                for (last, &adjoint) in row.iter().enumerate() {
+                    indices[RANK - 1] = last;
+                    visit(indices, adjoint);
+                }
+            }
         }
 
         fn row_lens(self, level: usize) -> impl Iterator<Item = usize> {

@@ -226,9 +226,13 @@ impl<Inner: Scalar, const DIRECTIONS: usize> Scalar for Dual<Inner, DIRECTIONS> 
 
     #[inline]
     fn chain_many(value: Inner, edges: impl IntoIterator<Item = (Self, Inner)>) -> Self {
-        let mut result: Self = Self::still(value);
-        edges.into_iter().for_each(|(operand, weight)| result.add_tangents(operand.scaled_tangents(weight)));
-        result
+        edges.into_iter().fold(Self::still(value), |result, (operand, weight)| result.with_edge(operand, weight))
+    }
+
+    #[inline(always)]
+    fn with_edge(mut self, operand: Self, weight: Inner) -> Self {
+        self.add_tangents(operand.scaled_tangents(weight));
+        self
     }
 
     fn chain_pullback(

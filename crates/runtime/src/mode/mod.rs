@@ -63,6 +63,12 @@ pub trait Scalar:
     /// [`chain`](Self::chain) for any number of edges.
     fn chain_many(value: Self::Inner, edges: impl IntoIterator<Item = (Self, Self::Inner)>) -> Self;
 
+    /// One more edge for a result that [`chain`](Self::chain) has just made.
+    #[inline(always)]
+    fn with_edge(self, operand: Self, weight: Self::Inner) -> Self {
+        Self::chain(self.inner(), [(self, Real::constant(1.0)), (operand, weight)])
+    }
+
     /// The chain rule for several results whose Jacobian is only known as reverse code.
     ///
     /// `pullback(result_adjoints, operand_adjoints)` adds to `operand_adjoints`, which starts as zeros. It may be

@@ -162,7 +162,12 @@ impl<Inner: Scalar> Scalar for Reverse<Inner> {
 
     #[inline]
     fn chain_many(value: Inner, edges: impl IntoIterator<Item = (Self, Inner)>) -> Self {
-        Reverse { value, slot: edges.into_iter().fold(CONSTANT, |slot, edge| cursor::push(slot, [edge])) }
+        edges.into_iter().fold(Self::lift(value), |result, (operand, weight)| result.with_edge(operand, weight))
+    }
+
+    #[inline(always)]
+    fn with_edge(self, operand: Self, weight: Inner) -> Self {
+        Reverse { slot: cursor::push(self.slot, [(operand, weight)]), ..self }
     }
 
     fn chain_pullback(
