@@ -1,7 +1,7 @@
 //! Small things that ordinary programs do.
 
 use adjoin::{Differentiable, differentiable, grad, stop_gradient, value_and_grad};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -120,4 +120,32 @@ fn unmarked_code_takes_a_derived_value() {
         (if is_admitted { 2.0 * x } else { x }, format!("{:?}", Total(x)))
     })(0.5);
     assert_eq!((slope, text.as_str()), (2.0, "0.5 in all"));
+}
+
+#[derive(Differentiable)]
+struct Dropout {
+    gain: f64,
+    random: RefCell<fastrand::Rng>,
+    calls: Cell<u32>,
+}
+
+#[differentiable]
+impl Dropout {
+    fn apply(&self, input: f64) -> f64 {
+        self.calls.set(self.calls.get() + 1);
+        self.gain * input * self.random.borrow_mut().f64()
+    }
+}
+
+#[test]
+fn a_generator_in_an_argument_or_a_capture_moves_on() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let layers = vec![Some(Dropout { gain: 1.0, random: random.clone().into(), calls: Cell::new(0) })];
+    let layer = layers[0].as_ref().unwrap();
+    let by_layers =
+        grad!(|layers: &[Option<Dropout>]| layers.iter().flatten().map(|layer| layer.apply(1.0)).sum::<f64>());
+    assert_eq!(by_layers(&layers).to_flat(), [random.f64()]);
+    assert_eq!(grad!(Dropout::apply)(layer, 1.0).1, random.f64());
+    assert_eq!(grad!(|x: f64| layer.apply(x))(1.0), random.f64());
+    assert_eq!((layer.apply(1.0), layer.calls.get()), (random.f64(), 4));
 }

@@ -5,6 +5,7 @@ use super::{Derived, Member, variants};
 use crate::spelling::{Runtime, hidden, mode_parameter};
 use crate::twin::add_mode;
 use adjoin_frontend::opaque::desugar::substitute;
+use adjoin_frontend::opaque::types::is_numeric;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -31,6 +32,29 @@ impl Derived {
         let (twin, settled) = (self.twin_type(), quote!(#Runtime::convert::Settled<#Runtime::convert::TwinSide>));
         let types = self.plain.generics.type_params().map(|parameter| &parameter.ident);
         quote!(#of_plain #of_twin impl #parameters #settled for #twin where #(#types: #settled),* {})
+    }
+
+    /// The method that takes back what the cells of a copy hold, unless no field can have any.
+    fn take_back(&self, twin_arguments: &TokenStream) -> Option<TokenStream> {
+        let (variants, twin, mode, copy) = (variants(&self.plain), &self.twin.ident, mode_parameter(), hidden("copy"));
+        let may_have_cells = |member: &&Member| !is_numeric(&member.field.ty);
+        variants.iter().flat_map(|variant| &variant.members).find(may_have_cells)?;
+        let arms = variants.iter().map(|variant| {
+            let copy_of = |member: &Member| hidden(&format!("copy{}", member.number));
+            let (original, copied) =
+                (variant.pattern(&self.plain.ident), variant.pattern_of(twin, variant.members.iter().map(copy_of)));
+            let fields = variant.members.iter().filter(may_have_cells).map(|member| {
+                let (field, copy): (&Ident, Ident) = (&member.binding, copy_of(member));
+                quote!(#Runtime::bridge::probe::<#mode, _, _>(#field).field_take_back(#field, #copy);)
+            });
+            quote!((#original, #copied) => { #(#fields)* })
+        });
+        Some(quote! {
+            #[inline]
+            fn take_back(&self, #copy: &#twin #twin_arguments) {
+                match (self, #copy) { #(#arms)* _ => {} }
+            }
+        })
     }
 
     fn conversion(&self, source: &Ident, source_type: TokenStream, mut generics: Generics) -> TokenStream {
@@ -74,6 +98,7 @@ impl Derived {
         });
         let (indices, patterns): (Vec<usize>, Vec<TokenStream>) =
             variants(&self.plain).iter().map(|variant| variant.pattern(source)).enumerate().unzip();
+        let take_back: Option<TokenStream> = (source == plain).then(|| self.take_back(&twin_arguments)).flatten();
         quote! {
             impl #parameters #convert for #source_type #bounds {
                 type Twin = #twin #twin_arguments;
@@ -100,6 +125,7 @@ impl Derived {
                 fn to_plain(&self, #lowering: &mut #Runtime::convert::Lowering) -> #plain #plain_arguments {
                     #to_plain
                 }
+                #take_back
             }
         }
     }

@@ -222,7 +222,11 @@ pub(crate) fn closure(
                 quote_spanned!(name.span()=> let #copy = #runtime::bridge::probe::<#outer_mode, _, _>(&#place).raise::<#mode>(&#place);)
             }
             None => {
-                quote_spanned!(name.span()=> let #copy = #runtime::bridge::probe::<#mode, _, _>(&#name).view(&#name);)
+                let original: Ident = hidden("original");
+                quote_spanned! {name.span()=>
+                    let #copy = #runtime::bridge::probe::<#mode, _, _>(&#name).view(&#name);
+                    let #original = #runtime::bridge::probe::<#mode, _, _>(&&#name).original(&&#name, &#copy);
+                }
             }
         }
     };

@@ -4,6 +4,7 @@
 //! dereference to one another, and `.lift(value)` resolves on the first rung whose bounds the value's type meets.
 //! The bottom rung takes any type. `Extra` is free for a rung to name further types in.
 
+mod cells;
 mod fields;
 mod frozen;
 mod lift;
@@ -14,6 +15,7 @@ mod watch;
 
 pub use crate::active::Printing;
 pub use crate::convert::arena::converted_once;
+pub use cells::taking_back;
 pub use fields::OwnClone;
 pub use frozen::{Extent, Frozen, converted_within, thawed};
 pub use lift::{Held, Lifted, kept};

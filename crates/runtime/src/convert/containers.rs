@@ -7,17 +7,19 @@ use crate::fill::{mapped_array, mapped_slice};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::iter::zip;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 /// Each entry gives a container and what it becomes around a `Converted` item, its extent, how to copy it with
-/// `each` applied to its items, and how to consume it likewise if that saves anything.
+/// `each` applied to its items, and how to consume it likewise if that saves anything. After `with` comes how to
+/// pair its items with those of a `copy`.
 macro_rules! containers {
     ($(
         [$($generics:tt)*] $container:ty => $name:ident<$($parameter:ident),*; $($constant:ident)?> = $converted:ty,
-        |$this:ident, $each:ident| $extent:expr, $copied:expr $(, $moved:expr)?;
+        |$this:ident, $each:ident| $extent:expr, $copied:expr $(, $moved:expr)? $(=> with |$copy:ident| $pairs:expr)?;
     )*) => {$(const _: () = {
         type $name<Converted, $($parameter,)* $(const $constant: usize)?> = $converted;
 
@@ -52,6 +54,14 @@ macro_rules! containers {
                 let ($this, $each) = (self, &mut |item: &Item| item.to_plain(lowering));
                 $copied
             }
+
+            $(
+                #[inline]
+                fn take_back(&self, $copy: &Self::Twin) {
+                    let $this: &Self = self;
+                    take_back_all::<Mode, Item>($pairs);
+                }
+            )?
         }
     };)*};
     (@first $chosen:expr $(, $other:expr)?) => { $chosen };
@@ -59,28 +69,48 @@ macro_rules! containers {
 
 containers! {
     [] Vec<Item> => Of<;> = Vec<Converted>,
-        |this, each| this.len(), mapped_slice(this, each), this.into_iter().map(each).collect();
+        |this, each| this.len(), mapped_slice(this, each), this.into_iter().map(each).collect()
+        => with |copy| zip(this.iter(), copy.iter());
     [] VecDeque<Item> => Of<;> = VecDeque<Converted>,
-        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect();
+        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect()
+        => with |copy| zip(this.iter(), copy.iter());
     [] Box<[Item]> => Of<;> = Box<[Converted]>,
-        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect();
+        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect()
+        => with |copy| zip(this.iter(), copy.iter());
     [] Rc<[Item]> => Of<;> = Rc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
     [] Arc<[Item]> => Of<;> = Arc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
     [const LENGTH: usize] [Item; LENGTH] => Of<; LENGTH> = [Converted; LENGTH],
-        |this, each| LENGTH, mapped_array(this, each), this.map(each);
+        |this, each| LENGTH, mapped_array(this, each), this.map(each)
+        => with |copy| zip(this.iter(), copy.iter());
     [] Option<Item> => Of<;> = Option<Converted>,
-        |this, each| this.is_some().into(), this.as_ref().map(each), this.map(each);
-    [] Box<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this)), Box::new(each(*this));
-    [] Rc<Item> => Of<;> = Rc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Rc::new(each(this)));
-    [] Arc<Item> => Of<;> = Arc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Arc::new(each(this)));
+        |this, each| this.is_some().into(), this.as_ref().map(each), this.map(each)
+        => with |copy| zip(this.iter(), copy.iter());
+    [] Box<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this)), Box::new(each(*this))
+        => with |copy| [(&**this, &**copy)];
+    [] Rc<Item> => Of<;> = Rc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Rc::new(each(this)))
+        => with |copy| [(&**this, &**copy)];
+    [] Arc<Item> => Of<;> = Arc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Arc::new(each(this)))
+        => with |copy| [(&**this, &**copy)];
     [] LazyLock<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this));
     [] Range<Item> => Of<;> = Range<Converted>, |this, each| 2, each(&this.start)..each(&this.end);
     [] RangeInclusive<Item> => Of<;> = RangeInclusive<Converted>, |this, each| 2, each(this.start())..=each(this.end());
     [] PhantomData<Item> => Of<;> = PhantomData<Converted>, |_this, _each| 0, PhantomData;
     [Key: Clone + Ord] BTreeMap<Key, Item> => Of<Key;> = BTreeMap<Key, Converted>,
-        |this, each| this.len(), this.iter().map(|(key, item)| (key.clone(), each(item))).collect();
+        |this, each| this.len(), this.iter().map(|(key, item)| (key.clone(), each(item))).collect()
+        => with |copy| this.iter().map(|(key, item)| (item, &copy[key]));
     [Key: Clone + Hash + Eq] HashMap<Key, Item> => Of<Key;> = HashMap<Key, Converted>,
-        |this, each| this.len(), in_key_order(this).map(|(key, item)| (key.clone(), each(item))).collect();
+        |this, each| this.len(), in_key_order(this).map(|(key, item)| (key.clone(), each(item))).collect()
+        => with |copy| this.iter().map(|(key, item)| (item, &copy[key]));
+}
+
+#[inline]
+fn take_back_all<'items, Mode: Scalar, Item: Convert<Mode, Twin: 'items> + 'items>(
+    pairs: impl IntoIterator<Item = (&'items Item, &'items Item::Twin)>,
+) {
+    // A float has no cells, and neither has an item that is its own twin, since it holds no derived type.
+    if ![typeid::of::<f64>(), typeid::of::<Item::Twin>()].contains(&typeid::of::<Item>()) {
+        pairs.into_iter().for_each(|(item, copy)| item.take_back(copy));
+    }
 }
 
 /// A pointer itself in place of its copy, if its target has no floats, so that writes to a cell there reach the original.
@@ -110,6 +140,11 @@ impl<'data, Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for &'data Item {
     }
 
     #[inline]
+    fn take_back(&self, copy: &Self::Twin) {
+        take_back_all::<Mode, Item>([(*self, *copy)]);
+    }
+
+    #[inline]
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
         shared_or::<Mode, Item, _, _>(self, keep(Item::convert(self, mapping)))
     }
@@ -131,6 +166,11 @@ impl<'data, Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for &'data [Item] {
     #[inline]
     fn to_twin(&self) -> Self::Twin {
         same_type(*self).unwrap_or_else(|items: &[Item]| keep_mapped(items, Item::to_twin))
+    }
+
+    #[inline]
+    fn take_back(&self, copy: &Self::Twin) {
+        take_back_all::<Mode, Item>(zip(*self, *copy));
     }
 
     #[inline]
@@ -242,6 +282,10 @@ macro_rules! tuple {
             #[inline]
             fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
                 ($(self.$index.to_plain(lowering),)*)
+            }
+            #[inline]
+            fn take_back(&self, copy: &Self::Twin) {
+                $(self.$index.take_back(&copy.$index);)*
             }
         }
     };

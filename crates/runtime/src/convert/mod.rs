@@ -37,6 +37,10 @@ pub trait Convert<Mode: Scalar>: Sized {
     /// A copy in another mode. The floats are visited in the order of [`Differentiable`](crate::Differentiable).
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target>;
 
+    /// Takes what the cells in a copy hold now, if they are fields of derived types and hold no floats.
+    #[inline]
+    fn take_back(&self, _copy: &Self::Twin) {}
+
     /// A copy without derivatives.
     fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain;
 }
