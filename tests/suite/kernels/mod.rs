@@ -7,6 +7,7 @@ mod geometry;
 mod memory;
 mod pullbacks;
 mod recurrences;
+mod scattered;
 mod shapes;
 mod singles;
 

@@ -76,3 +76,25 @@ fn both_widths_mix() {
     assert_eq!(value, misfit(&sensors, &[3.0]));
     assert_eq!((gradient[0].gain, gradient[0].offset), ((6.0 * error) as f32, 2.0 * error));
 }
+
+#[differentiable]
+fn times_digits(x: f32) -> f32 {
+    let (mut step, mut digits) = (1.0, 0);
+    while 1.0 + step > 1.0 {
+        (step, digits) = (step / 2.0, digits + 1);
+    }
+    debug_assert!(step < f32::EPSILON);
+    x * digits as f32
+}
+
+#[test]
+fn a_type_that_only_a_debug_assertion_gives_counts() {
+    assert_eq!(value_and_grad!(times_digits)(2.0), (48.0, 24.0));
+}
+
+#[test]
+fn a_closure_has_the_result_type_that_it_writes() {
+    let found =
+        value_and_grad!(|x: &[f64]| -> f32 { x.iter().map(|v| if v.sin() > 0.0 { 0.1 } else { 0.0 }).sum() })(&[1.0]);
+    assert_eq!((size_of_val(&found.0), found), (4, (0.1, vec![0.0])));
+}

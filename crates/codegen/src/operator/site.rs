@@ -13,7 +13,7 @@ use adjoin_frontend::opaque::{MarkedFunction, Meaning, Operator};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, ExprClosure, ExprPath, Pat, Signature, Type, parse_quote};
+use syn::{Block, Expr, ExprClosure, ExprPath, Pat, ReturnType, Signature, Type, parse_quote};
 
 /// A constant that the subject takes from around it.
 struct Capture {
@@ -53,7 +53,10 @@ impl Site {
         names.sort();
         captures.extend(names.into_iter().filter_map(|name| guessed(closure, name, host.variables[name].as_ref())));
         let (names, types) = (captures.iter().map(|capture| &capture.name), captures.iter().map(|capture| &capture.ty));
-        let signature: Signature = parse_quote!(fn subject(#(#typed,)* #(#[adjoin(constant)] #names: #types),*) -> _);
+        let output: ReturnType =
+            if let ReturnType::Default = closure.output { parse_quote!(-> _) } else { closure.output.clone() };
+        let signature: Signature =
+            parse_quote!(fn subject(#(#typed,)* #(#[adjoin(constant)] #names: #types),*) #output);
         (typed.len() == closure.inputs.len()).then_some(())?;
         Self::new(call, &host, &signature, &parse_quote!({ #body }), captures)
     }

@@ -89,8 +89,12 @@ impl Lowerer<'_> {
     /// The members of this name that a type has, with those that its traits provide.
     pub fn members(&mut self, name: &str, owner: &Shape) -> Lowered<Vec<Member>> {
         let mut found: Vec<Member> = Vec::new();
-        if matches!(owner.referent(), Shape::Foreign | Shape::Dynamic) {
-            return Ok(found);
+        match owner.referent() {
+            Shape::Foreign | Shape::Dynamic => return Ok(found),
+            Shape::Named(own) if own.entry.file != PRELUDE.file => self.items.open_members(name, Some(own.entry)),
+            // Two traits may give a type of std the same method.
+            _ if self.items.has_own(name) => self.items.open_members(name, None),
+            _ => {}
         }
         let entries: Vec<EntryId> = self.items.members(name);
         for &entry in &entries {

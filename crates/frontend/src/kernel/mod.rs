@@ -128,7 +128,7 @@ const LIMITS: Limits = Limits { expression_depth: 160, block_depth: 64, variable
 /// What has been met so far that makes some shortcut unsafe.
 #[derive(Clone, Copy, Default)]
 struct Guesses {
-    /// Some code or type that may have given an integer its type was passed over.
+    /// Some code or type that may have given a number its type was passed over.
     has_skipped_types: bool,
     /// Some closure has variables of its own, which copies of an iterator would share.
     has_closure_state: bool,
@@ -290,6 +290,9 @@ impl<'a> Lowerer<'a> {
         self.name_inputs(signature);
         if self.guesses.has_skipped_types && self.emit.needs_default_width() {
             return unsupported("a shift of an integer whose type is not written");
+        }
+        if self.guesses.has_skipped_types && self.emit.may_miss_roundings() {
+            return unsupported("arithmetic on a float whose type is not written");
         }
         if self.operators > 0 && !self.primitives.is_empty() {
             return unsupported("a primitive together with an operator");

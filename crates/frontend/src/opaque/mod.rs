@@ -33,4 +33,5 @@ pub use marks::{Mark, MarkedFunction, MarkedTrait, MarkedType, has_attribute, is
 pub use names::{Meaning, Names, TypeMeaning};
 pub use operator::{Operator, Subject};
 pub use plain::Callee;
+pub(crate) use plain::files_declaring;
 pub use surroundings::Surroundings;

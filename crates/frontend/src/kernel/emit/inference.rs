@@ -72,6 +72,16 @@ impl Emitter {
         self.bitwise.iter().any(|sort| self.int_type(*sort).is_none())
     }
 
+    /// Whether there is arithmetic on floats that nothing has given a type, in a function that has an `f32`.
+    pub fn may_miss_roundings(&self) -> bool {
+        let roundings = self.holes.iter().filter_map(|(hole, class)| match hole {
+            Hole::Rounding(term) => Some((&self.terms[*term], self.float_type(Sort::Float(*class)))),
+            _ => None,
+        });
+        roundings.clone().any(|(_, ty)| ty == Some(Sort::SINGLE))
+            && roundings.into_iter().any(|(term, ty)| ty.is_none() && matches!(term, Term::Apply(..)))
+    }
+
     /// Ends the outermost block and settles the types of numbers. An integer that nothing constrains is a `default`.
     pub fn finish(mut self, inputs: Vec<Var>, result: Scalar, default: IntType) -> (Terms, TermId) {
         let body: TermId = self.end(Some(result));

@@ -1,12 +1,15 @@
-//! The files of the crate that is being compiled. Each is read when a path first leads into it.
+//! The files of the crate that is being compiled. Each is read when a path first leads into it, or
+//! when it may have a method that is asked for.
 
 use super::index::{Index, Module, Name, Reach};
-use super::{Items, ModuleId};
+use super::{EntryId, Items, ModuleId};
 use crate::file::{module_file, root_file};
+use crate::opaque::files_declaring;
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 use std::sync::Arc;
+use syn::{Item, ItemEnum, ItemStruct};
 
 /// A file keeps its number from one macro call to the next. Those of blocks and marks, which do not, are lower.
 const FIRST_NUMBER: usize = 1 << 24;
@@ -38,20 +41,47 @@ fn read(path: &Path, root: Module) -> Option<Arc<Index>> {
 impl Items {
     /// The items of a file and of the modules around it, if plain `mod`s lead to it from the root of the crate.
     pub(super) fn of_crate(file: &Path) -> Option<Self> {
-        let mut path: PathBuf = root_file()?;
+        let path: PathBuf = absolute(root_file()?).ok()?;
         let root: Arc<Index> =
             read(&path, Module { directory: path.parent().map(Path::to_owned), ..Module::default() })?;
-        let mut items: Self = Self { crate_root: Some(ModuleId { file: root.file, at: 0 }), ..Self::new(root) };
-        while path != file {
-            let index: Arc<Index> = items.index(items.own_file);
+        let items: Self = Self { crate_root: Some(ModuleId { file: root.file, at: 0 }), ..Self::new(root) };
+        let file: PathBuf = absolute(file).ok()?;
+        let own_file: usize = if file == path { items.own_file } else { items.open_down_to(&file)? };
+        Some(Self { own_file, ..items })
+    }
+
+    /// Opens the files that may have a member of this name for the type, or for any type if none is given.
+    ///
+    /// No path need lead to an `impl`, and one that stayed out of sight could take precedence over one that is in sight.
+    pub fn open_members(&self, name: &str, ty: Option<EntryId>) {
+        let Some(root) = self.crate_root.and_then(|root| self.module(root, |root| root.directory.clone())) else {
+            return;
+        };
+        if !self.searched.borrow_mut().insert((name.to_owned(), ty)) {
+            return;
+        }
+        let word: String = match ty.and_then(|ty| self.item(ty)).as_deref() {
+            Some(Item::Struct(ItemStruct { ident, .. }) | Item::Enum(ItemEnum { ident, .. })) => ident.to_string(),
+            _ => String::new(),
+        };
+        files_declaring(&root, name, &word).iter().for_each(|file| _ = self.open_down_to(file));
+    }
+
+    /// Opens the modules between the root of the crate and another of its files, and gives that file's number.
+    fn open_down_to(&self, file: &Path) -> Option<usize> {
+        let mut number: usize = self.crate_root?.file;
+        loop {
+            let index: Arc<Index> = self.index(number);
             let declaration: &Declaration =
                 index.modules.iter().flat_map(|module| module.names.values()).find_map(|name| match name {
                     Name::File(inner) if file.with_extension("").starts_with(&inner.directory) => Some(inner),
                     _ => None,
                 })?;
-            (path, items.own_file) = (module_file(&declaration.directory)?, items.open(declaration)?.file);
+            number = self.open(declaration)?.file;
+            if module_file(&declaration.directory)? == file {
+                return Some(number);
+            }
         }
-        Some(items)
     }
 
     /// The module that a declaration stands for. From now on its `impl`s count too.

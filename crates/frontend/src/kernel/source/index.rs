@@ -206,7 +206,8 @@ impl Index {
                 self.homes.add(&function.sig.ident, &function.block, module);
             }
         }
-        if !block.attrs.iter().all(is_inert) {
+        // An inherent member that may exist still hides those of traits.
+        if block.trait_.is_some() && !block.attrs.iter().all(is_inert) {
             return;
         }
         let syn::ItemImpl { generics, self_ty, .. } = block;
@@ -215,10 +216,13 @@ impl Index {
         let header: String = quote!(impl #generics #(#of_trait for)* #self_ty #bounds {}).to_string();
         let (owner, mut is_in_sight): (EntryId, bool) = (self.add_entry(header, &block.attrs, module, None), true);
         for member in &block.items {
+            let mut add = |name: &Ident, attrs: &[Attribute]| {
+                self.add_member(owner, name, &[&block.attrs, attrs].concat(), member)
+            };
             match member {
-                ImplItem::Fn(function) => self.add_member(owner, &function.sig.ident, &function.attrs, member),
-                ImplItem::Const(constant) => self.add_member(owner, &constant.ident, &constant.attrs, member),
-                ImplItem::Type(alias) => self.add_member(owner, &alias.ident, &alias.attrs, member),
+                ImplItem::Fn(function) => add(&function.sig.ident, &function.attrs),
+                ImplItem::Const(constant) => add(&constant.ident, &constant.attrs),
+                ImplItem::Type(alias) => add(&alias.ident, &alias.attrs),
                 _ => is_in_sight = false,
             }
         }

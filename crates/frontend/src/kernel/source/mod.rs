@@ -22,7 +22,7 @@ use index::{Entry, Index, Module};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 use syn::{Block, Ident, Item};
@@ -112,6 +112,8 @@ pub struct Items {
     /// The file of the macro call.
     own_file: usize,
     crate_root: Option<ModuleId>,
+    /// The names and types whose members have been looked for in the other files.
+    searched: RefCell<HashSet<(String, Option<EntryId>)>>,
     blocks: RefCell<HashMap<(ModuleId, String), ModuleId>>,
     parsed: RefCell<HashMap<EntryId, Option<Rc<Item>>>>,
     /// The functions that have come in marks, by their numbers.
@@ -124,6 +126,7 @@ impl Items {
             own_file: index.file,
             files: RefCell::new([PRELUDE_INDEX.clone(), index].map(|index| (index.file, index)).into()),
             crate_root: None,
+            searched: RefCell::default(),
             blocks: RefCell::default(),
             parsed: RefCell::default(),
             adopted: RefCell::default(),

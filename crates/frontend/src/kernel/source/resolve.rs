@@ -54,6 +54,18 @@ impl Items {
 
     /// `None` if the module has no such name.
     fn follow(&self, module: ModuleId, path: &[String], namespace: Namespace, depth: usize) -> Option<Resolved> {
+        self.search(module, path, namespace, depth, false)
+    }
+
+    /// `has_rival` tells that the name may as well come through another glob than the one that led here.
+    fn search(
+        &self,
+        module: ModuleId,
+        path: &[String],
+        namespace: Namespace,
+        depth: usize,
+        has_rival: bool,
+    ) -> Option<Resolved> {
         let (first, rest) = path.split_first()?;
         let index: Arc<Index> = self.index(module.file);
         let here: &Module = &index.modules[module.at];
@@ -76,8 +88,11 @@ impl Items {
             Some(_) => Some(Resolved::Hidden),
             None if depth == 0 || here.calls_macros => here.is_block.then_some(Resolved::Hidden),
             None => {
-                let found =
-                    here.globs.iter().find_map(|glob| self.through_glob(module, glob, path, namespace, depth - 1));
+                let has_rival: bool = has_rival || here.globs.len() > 1 || here.is_block;
+                let found = here
+                    .globs
+                    .iter()
+                    .find_map(|glob| self.through_glob(module, glob, path, namespace, depth - 1, has_rival));
                 found.or_else(|| self.follow(here.parent.filter(|_| here.is_block)?, path, namespace, depth))
             }
         }
@@ -105,14 +120,14 @@ impl Items {
         path: &[String],
         namespace: Namespace,
         depth: usize,
+        has_rival: bool,
     ) -> Option<Resolved> {
         if let Some(from) = glob.iter().try_fold(module, |from, segment| self.module_named(from, segment)) {
-            let found: Resolved = self.follow(from, path, namespace, depth)?;
+            let found: Resolved = self.search(from, path, namespace, depth, has_rival)?;
             // A glob of a module that is not an ancestor leaves out its private items, which names do not tell apart.
-            let is_only: bool = self.module(module, |here| here.globs.len() == 1 && !here.is_block);
             let is_public: bool = matches!(found, Resolved::Entry(entry, _)
                 if self.module_of(entry) == from && self.path_to(entry, module).is_some());
-            let is_certain: bool = is_only || is_public || self.ancestors(module).any(|module| module == from);
+            let is_certain: bool = !has_rival || is_public || self.ancestors(module).any(|module| module == from);
             return Some(if is_certain { found } else { Resolved::Hidden });
         }
         // Looking the glob's own path up comes here again.

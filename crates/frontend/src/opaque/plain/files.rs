@@ -157,16 +157,24 @@ impl File {
     }
 }
 
-/// The functions, closures and macros that a text may declare.
+/// The functions, closures, constants and macros that a text may declare.
 fn declared_names(text: &str) -> impl Iterator<Item = &str> {
     let after = |keyword: &'static str| text.split(keyword).skip(1);
     let before =
         |start: &'static str| text.match_indices(start).filter_map(|(at, _)| text[..at].split_whitespace().next_back());
-    let named = after("fn ").chain(after("macro_rules! ")).filter_map(|rest| rest.split(['(', '<', ' ', '{']).next());
+    let named = ["fn ", "const ", "macro_rules! "].into_iter().flat_map(after);
+    let named = named.filter_map(|rest| rest.split(['(', '<', ' ', '{', ':']).next());
     named.chain(before("= |")).chain(before("= move |"))
 }
 
-/// The files that may declare a function, a closure or a macro of each name.
+/// The files under `root` that may declare `name`, and have the text `word`.
+pub(crate) fn files_declaring(root: &Path, name: &str, word: &str) -> Vec<Rc<Path>> {
+    let files: Rc<Files> = Files::under(root);
+    let declaring = files.0.get(name).into_iter().flatten();
+    declaring.filter(|file| file.text.contains(word)).map(|file| file.path.clone()).collect()
+}
+
+/// The files that may declare a function, a closure, a constant or a macro of each name.
 #[derive(Default)]
 pub(super) struct Files(pub(super) HashMap<String, Vec<Rc<File>>>);
 
@@ -188,7 +196,11 @@ impl Files {
         }
         let read = || {
             let mut files: Files = Files::default();
-            let entries = WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != "target").flatten();
+            let entries = WalkDir::new(root)
+                .follow_links(true)
+                .into_iter()
+                .filter_entry(|entry| entry.file_name() != "target")
+                .flatten();
             entries
                 .filter(|entry| entry.path().extension() == Some("rs".as_ref()))
                 .for_each(|entry| files.add(entry.path()));

@@ -12,4 +12,5 @@ mod trace;
 pub use callee::Callee;
 pub use effects::{Deeds, is_parser, is_print, is_shared_effect, is_write};
 pub use fate::{Carry, Fate};
+pub(crate) use files::files_declaring;
 pub use package::path_dependency;
