@@ -6,6 +6,8 @@ use proc_macro::TokenStream;
 /// Makes a `fn`, an `impl`, a `trait` or everything in an inline `mod` differentiable. The item itself stays as it is.
 ///
 /// A function's parameter can be marked `#[adjoin(constant)]`, which leaves it out of the gradient.
+///
+/// On a `pub use`, it lets marked code reach the traits and types that it names, although their module is private.
 #[proc_macro_attribute]
 pub fn differentiable(arguments: TokenStream, item: TokenStream) -> TokenStream {
     codegen::differentiable(arguments.into(), item.into()).into()

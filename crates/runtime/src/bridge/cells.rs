@@ -50,7 +50,7 @@ rungs! {
     pub fn original<Copied>(&self, _: &Value, _: &Copied) {}
 }
 
-/// Runs a twin, and then drops the [`Original`]s of its arguments.
+/// Runs a twin, and then drops what ties its arguments to their originals.
 #[inline(always)]
 pub fn taking_back<Originals, Output>(_originals: Originals, body: impl FnOnce() -> Output) -> Output {
     body()

@@ -1,7 +1,7 @@
 //! Finds which expressions a differentiated value can reach, and where plain values cross to them.
 //!
 //! One pass visits each expression bottom-up for its [`Flow`]. Where values of different flows meet, the parent then
-//! says what it [wants](wants) of its children. That may show that a variable must be active from its start, so
+//! says what it wants of its children. That may show that a variable must be active from its start, so
 //! passes repeat until none is found. A wrong guess about a flow is a type error in the twin, never a wrong gradient.
 
 mod arrays;
