@@ -91,9 +91,13 @@ impl Lowerer<'_> {
         let mut found: Vec<Member> = Vec::new();
         match owner.referent() {
             Shape::Foreign | Shape::Dynamic => return Ok(found),
-            Shape::Named(own) if own.entry.file != PRELUDE.file => self.items.open_members(name, Some(own.entry)),
+            Shape::Named(own) if own.entry.file != PRELUDE.file => {
+                self.items.open_members(name, &self.items.type_name(own.entry))
+            }
             // Two traits may give a type of std the same method.
-            _ if self.items.has_own(name) => self.items.open_members(name, None),
+            _ if self.items.has_own(name) => self.items.open_members(name, ""),
+            // A trait's method for a `Vec` comes before that of the slice.
+            Shape::Sequence(..) => self.items.open_members(name, "for Vec<"),
             _ => {}
         }
         let entries: Vec<EntryId> = self.items.members(name);

@@ -1,5 +1,7 @@
 //! Names and methods whose meaning is settled in a file that no path of the function leads to.
 
+#[cfg(test)]
+mod conditional;
 mod inherent;
 mod private;
 mod rival;
@@ -36,6 +38,16 @@ fn start(step: f64) -> f64 {
 fn an_inherent_method_beats_that_behind_deref() {
     assert_eq!(value_and_grad!(length)(1.5), (length(1.5), 2.0));
     assert_eq!(value_and_grad!(start)(1.5), (start(1.5), 2.0));
+}
+
+#[differentiable]
+fn end(step: f64) -> f64 {
+    step * Grid(vec![1, 2, 3]).last().map_or(0, |last| *last) as f64
+}
+
+#[test]
+fn so_does_one_in_a_module_under_cfg() {
+    assert_eq!(value_and_grad!(end)(1.5), (end(1.5), 1.0));
 }
 
 mod globs {

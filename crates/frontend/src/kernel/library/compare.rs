@@ -156,7 +156,7 @@ impl Lowerer<'_> {
                 unsupported("a key with an `eq` of its own")
             }
             Value::Record(_, fields) => fields.iter().try_fold(earlier, |hash, (_, field)| self.hash(field, hash)),
-            Value::Choice(choice) if !self.items.has_own("eq") => self.hash(&choice.tag, earlier),
+            Value::Choice(choice) if !self.items.has_own_anywhere("eq") => self.hash(&choice.tag, earlier),
             Value::Sequence(array)
                 if let Some(len @ 0..=8) = self.len(&array).known()
                     && array.container == super::super::value::Container::Array =>

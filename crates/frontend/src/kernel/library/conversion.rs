@@ -23,7 +23,7 @@ impl Lowerer<'_> {
 
     /// Whether no part of any value has a `clone` that does more.
     pub fn clones_by_copying(&self) -> bool {
-        !self.items.has_own("clone") && !self.guesses.has_cells
+        !self.items.has_own_anywhere("clone") && !self.guesses.has_cells
     }
 
     pub fn clone_of(&mut self, place: Value) -> Lowered<Value> {
@@ -104,7 +104,7 @@ impl Lowerer<'_> {
             ("into", target) if !target.is_unknown() && !matches!(target, Shape::Wrapped(_)) => {
                 self.associated(target, Request::of_trait("from"), vec![value])
             }
-            // Nothing else in std is made from an `f64`.
+            // Nothing else in std is made from a float.
             ("into", _) if value.shape().is_float() && !self.items.has_own("from") => Ok(value),
             _ => unsupported(format!("`{}` for a type that is not written", request.name)),
         }

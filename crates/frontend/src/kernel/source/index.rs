@@ -72,6 +72,8 @@ pub struct Module {
     pub reach: Reach,
     /// Where the files of its modules are, if that is known.
     pub directory: Option<PathBuf>,
+    /// Its modules that have files of their own, also those under `cfg`.
+    pub files: Vec<Declaration>,
     /// A block sees the names around it, and has no path.
     pub is_block: bool,
     pub is_marked: bool,
@@ -173,7 +175,11 @@ impl Index {
     fn add_inner_module(&mut self, inner: &syn::ItemMod, parent: ModuleId, rules: &mut Rules) {
         let (name, reach): (String, Reach) = (inner.ident.to_string(), Reach::of(&inner.vis));
         let is_plain: bool = inner.attrs.iter().all(is_inert);
-        let directory: Option<&PathBuf> = self.modules[parent.at].directory.as_ref().filter(|_| is_plain);
+        let is_conditional: bool = !is_plain
+            && inner.content.is_none()
+            && inner.attrs.iter().all(|attribute| is_inert(attribute) || is_named(attribute, "cfg"));
+        let directory: Option<&PathBuf> =
+            self.modules[parent.at].directory.as_ref().filter(|_| is_plain || is_conditional);
         let directory: Option<PathBuf> = directory.map(|around| around.join(inner.ident.unraw().to_string()));
         let name: Option<Name> = match &inner.content {
             Some((_, items)) => {
@@ -181,7 +187,11 @@ impl Index {
                 let module = Module { parent: Some(parent), name, reach, is_marked, directory, ..Module::default() };
                 Some(Name::Module(self.add_module(module, items, rules)))
             }
-            None => directory.map(|directory| Name::File(Declaration { parent, name, reach, directory })),
+            None => directory.map(|directory| {
+                let declaration = Declaration { parent, name, reach, directory, is_conditional };
+                self.modules[parent.at].files.push(declaration.clone());
+                Name::File(declaration)
+            }),
         };
         let name: Name = name.filter(|_| is_plain).unwrap_or(Name::Hidden);
         self.modules[parent.at].names.insert((Namespace::Types, inner.ident.to_string()), name);

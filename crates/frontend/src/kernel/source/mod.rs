@@ -112,8 +112,10 @@ pub struct Items {
     /// The file of the macro call.
     own_file: usize,
     crate_root: Option<ModuleId>,
-    /// The names and types whose members have been looked for in the other files.
-    searched: RefCell<HashSet<(String, Option<EntryId>)>>,
+    /// The arguments that [`open_members`](Self::open_members) has had.
+    searched: RefCell<HashSet<(String, String)>>,
+    /// The files that a `cfg` may leave out.
+    doubtful: RefCell<HashSet<usize>>,
     blocks: RefCell<HashMap<(ModuleId, String), ModuleId>>,
     parsed: RefCell<HashMap<EntryId, Option<Rc<Item>>>>,
     /// The functions that have come in marks, by their numbers.
@@ -127,6 +129,7 @@ impl Items {
             files: RefCell::new([PRELUDE_INDEX.clone(), index].map(|index| (index.file, index)).into()),
             crate_root: None,
             searched: RefCell::default(),
+            doubtful: RefCell::default(),
             blocks: RefCell::default(),
             parsed: RefCell::default(),
             adopted: RefCell::default(),
@@ -200,6 +203,9 @@ impl Items {
 
     /// `None` if its text does not settle what it means. A member is given as the free item of its kind.
     pub fn item(&self, entry: EntryId) -> Option<Rc<Item>> {
+        if self.doubtful.borrow().contains(&entry.file) && self.owner_of(entry).is_some() {
+            return None;
+        }
         let parse = |Entry { text, .. }: &Entry| {
             let tokens: TokenStream = text.parse().ok()?;
             let is_conditional: bool = text.contains("cfg") && mentions_cfg(tokens.clone());
@@ -229,6 +235,22 @@ impl Items {
     /// Whether the user has written a member of this name.
     pub fn has_own(&self, name: &str) -> bool {
         self.members(name).iter().any(|member| member.file != PRELUDE.file)
+    }
+
+    /// [`has_own`](Self::has_own) in any file, for a method that is called without being named.
+    pub fn has_own_anywhere(&self, name: &str) -> bool {
+        self.open_members(name, "");
+        self.has_own(name)
+    }
+
+    /// The name of a struct or an enum.
+    pub fn type_name(&self, entry: EntryId) -> String {
+        match self.item(entry).as_deref() {
+            Some(Item::Struct(syn::ItemStruct { ident, .. }) | Item::Enum(syn::ItemEnum { ident, .. })) => {
+                ident.to_string()
+            }
+            _ => String::new(),
+        }
     }
 
     /// The `impl`s of traits that are written with this name.
