@@ -47,7 +47,16 @@ fn unsymmetric(x: &[f64]) -> f64 {
     (shifted.solve(&fixed).unwrap() * fixed.solve(&matrix).unwrap() + lower).sin().sum() + shifted.log_det().unwrap()
 }
 
+/// With this many right-hand sides, a solve goes by products.
+#[differentiable]
+fn many_sides(x: &[f64]) -> f64 {
+    let wave = |phase: f64| Array2::from_shape_fn((27, 27), |(i, j)| (phase + (i * i * j) as f64).sin());
+    let matrix = wave(x[0]) + 9.0 * Array2::<f64>::eye(27).slice(s![..;-1, ..]).to_owned();
+    (matrix.solve(&wave(x[1])).unwrap() * wave(x[2])).sum() + matrix.log_det().unwrap()
+}
+
 agrees! {
+    a_solve_with_many_sides: many_sides, 3;
     the_evidence_of_a_gaussian_process: gaussian_process, 4;
     the_likelihood_of_a_kalman_filter: kalman_filter, 15;
     matrices_that_need_pivots: unsymmetric, 16;

@@ -11,6 +11,8 @@ macro_rules! agrees {
     )*};
 }
 
+mod catalog;
+mod deferred;
 mod gaussian_mixture;
 mod layouts;
 mod linalg;

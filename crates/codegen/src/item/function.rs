@@ -128,8 +128,13 @@ pub(crate) fn print(
         .unwrap_or_else(|| twin::attributes(&function.attrs));
     let entry: Option<TokenStream> =
         mark.has_gradient_entry().then(|| gradient_entry(&mark, &names, fast_path.as_ref()));
+    let guards: Option<TokenStream> = twin::has_guards(&names, &function.sig, &function.block).then(|| {
+        quote!(
+            pub const HAS_GUARDS: bool = true;
+        )
+    });
     let members: TokenStream =
-        quote!(pub const REPORT: &'static str = #report; #attributes pub #signature #body #entry);
+        quote!(pub const REPORT: &'static str = #report; #guards #attributes pub #signature #body #entry);
     let companion: TokenStream = companion_definition(number, &names, members);
     Ok(quote!(#kernel #companion))
 }

@@ -153,7 +153,9 @@ pub(crate) fn print(
                     kernels.extend(path.module());
                 }
                 let (attributes, visibility) = (twin::attributes(&method.attrs), &method.vis);
-                *member = ImplItem::Verbatim(quote!(#report #attributes #visibility #signature #body));
+                let marker: Option<TokenStream> =
+                    twin::guard_marker(&names, method).filter(|_| original.trait_.is_none());
+                *member = ImplItem::Verbatim(quote!(#report #marker #attributes #visibility #signature #body));
             }
             ImplItem::Type(associated) => types.visit_impl_item_type_mut(associated),
             // A constant stays plain, and is lifted where it is used.

@@ -3,9 +3,12 @@
 use super::doubt::Doubted;
 use crate::spelling::{Runtime, hidden, runtime_at};
 use crate::twin::Outer;
+use adjoin_frontend::opaque::arrays::may_share_arrays;
+use adjoin_frontend::opaque::types::is_numeric;
 use adjoin_frontend::opaque::{Names, Operator};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::Type;
 
 /// How an argument reaches the twin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,12 +110,15 @@ impl<'names> Call<'names> {
     }
 
     /// Calls the driver. Each mode has a body: the end of a closure that gets the arguments' twins as `twins`.
+    ///
+    /// `deferral` is what [`deferral`](Self::deferral) gives.
     pub(super) fn drive(
         &self,
         arguments: &[(Ident, Role)],
         twins: &[Ident],
         bodies: &[TokenStream],
         extra: Option<&Ident>,
+        deferral: Option<TokenStream>,
     ) -> TokenStream {
         if let Some(doubted) = &self.doubted {
             return doubted.drive(self, arguments, twins);
@@ -120,7 +126,7 @@ impl<'names> Call<'names> {
         let (point, plan): (Ident, Ident) = (hidden("point"), hidden("plan"));
         let statements: TokenStream = self.point(arguments, &point);
         let start = |mode: usize| -> TokenStream {
-            let (enter, body): (TokenStream, &TokenStream) = (self.enter(arguments, &self.modes[mode]), &bodies[mode]);
+            let (enter, body): (TokenStream, &TokenStream) = (self.enter(arguments, &self.modes[mode], &deferral), &bodies[mode]);
             let may_have_cells = |((_, role), _): &(&(Ident, Role), &Ident)| {
                 self.outer.is_none() && matches!(role, Role::Probed | Role::Constant | Role::Varied)
             };
@@ -153,8 +159,17 @@ impl<'names> Call<'names> {
         quote!(#statements #call)
     }
 
+    /// The statement that puts off the conversion of large arrays, for a gradient by parameters that can only share them.
+    pub(super) fn deferral(&self, types: &[&Type], has_guards: TokenStream) -> Option<TokenStream> {
+        let is_gradient: bool = matches!(self.operator, Operator::Grad | Operator::ValueAndGrad | Operator::GradInto);
+        let only_share: bool = types.iter().any(|ty| may_share_arrays(ty))
+            && types.iter().all(|ty| may_share_arrays(ty) || is_numeric(ty));
+        let mapping: Ident = hidden("mapping");
+        (is_gradient && only_share && self.outer.is_none()).then(|| quote!(#mapping.defer_arrays(#has_guards);))
+    }
+
     /// The closure that takes the arguments into a mode.
-    fn enter(&self, arguments: &[(Ident, Role)], mode: &TokenStream) -> TokenStream {
+    fn enter(&self, arguments: &[(Ident, Role)], mode: &TokenStream, deferral: &Option<TokenStream>) -> TokenStream {
         let (outer_mode, mapping): (&TokenStream, Ident) = (&self.outer_mode, hidden("mapping"));
         let entered = arguments.iter().enumerate().map(|(index, (argument, role))| {
             let flag: Ident = varied_flag(index);
@@ -172,7 +187,7 @@ impl<'names> Call<'names> {
                 })
             }
         });
-        quote!(|#mapping| (#(#entered,)*))
+        quote!(|#mapping| { #deferral (#(#entered,)*) })
     }
 
     /// The closure that takes a result out of the first mode.

@@ -5,6 +5,7 @@ use super::site::Site;
 use crate::item::function::companion;
 use crate::spelling::{Runtime, hidden};
 use crate::twin::{self, Types};
+use adjoin_frontend::opaque::arrays::may_use_arrays;
 use adjoin_frontend::opaque::syntax::{bare_type, last_name, mentions_any, type_segment};
 use adjoin_frontend::opaque::types::{Passing, flow_of, is_float, is_numeric, parameters, table_parts};
 use adjoin_frontend::opaque::{Callee, MarkedFunction, Meaning, Operator, is_constant};
@@ -172,7 +173,8 @@ pub(super) fn drive_function(
     let roles: Vec<(Ident, Role)> = roles(call, function, arguments);
     let given: Vec<TokenStream> = twin_arguments(&roles, &twins);
     let bodies: Vec<TokenStream> = functions.map(|twin| quote!(#twin(#(#given),*))).collect();
-    call.drive(&roles, &twins, &bodies, extra)
+    let types: Vec<&Type> = parameters(&function.signature).map(|parameter| &*parameter.ty).collect();
+    call.drive(&roles, &twins, &bodies, extra, call.deferral(&types, twin::asks_for_guards(function)))
 }
 
 /// Calls the function's own entry `gradient`, if it has one and that is all the operator needs.
@@ -216,7 +218,7 @@ fn method(call: &Call, named: &ExprPath) -> syn::Result<TokenStream> {
     let extra: Option<Ident> = call.extra().map(|(name, _)| name);
     let bodies: Vec<TokenStream> =
         methods.map(|twin| quote!(#Runtime::operator::Padded::call(&#twin, (#(#given,)*)))).collect();
-    let body: TokenStream = call.drive(&roles, &twins, &bodies, extra.as_ref());
+    let body: TokenStream = call.drive(&roles, &twins, &bodies, extra.as_ref(), None);
     let (adapter, extra): (TokenStream, Option<TokenStream>) = match call.extra() {
         Some((name, ty)) => (quote!(unpadded_with_extra), Some(quote!(#name: #ty))),
         None => (quote!(unpadded), None),
@@ -250,8 +252,11 @@ pub(super) fn closure(call: &Call, closure: &ExprClosure, written: &ExprClosure)
     let given: Vec<TokenStream> = twin_arguments(&roles, &twins);
     let bodies = call.modes.iter().map(|mode| twin::closure(call.names, mode, call.outer.as_ref(), closure, &given));
     let bodies: Vec<TokenStream> = bodies.collect::<syn::Result<_>>()?;
-    let drive =
-        |bodies: &[TokenStream]| call.drive(&roles, &twins, bodies, call.extra().map(|(name, _)| name).as_ref());
+    let deferral: Option<TokenStream> = may_use_arrays(call.names, closure)
+        .then(|| call.deferral(&types.iter().collect::<Vec<&Type>>(), quote!(true)))
+        .flatten();
+    let extra: Option<Ident> = call.extra().map(|(name, _)| name);
+    let drive = |bodies: &[TokenStream]| call.drive(&roles, &twins, bodies, extra.as_ref(), deferral.clone());
     let plain: ExprClosure = ExprClosure { capture: None, ..written.clone() };
     let body: TokenStream = match Site::of_closure(call, written) {
         Some(site) => site.gradient(call, &roles, &quote!((#plain)), &drive(&bodies)).unwrap_or_else(|| {

@@ -87,6 +87,7 @@ impl Printer<'_> {
             }
             Expr::ForLoop(repeated) => {
                 self.visit_expr_mut(&mut repeated.expr);
+                self.lifts.extend(self.guards.remove(&std::ptr::from_ref(repeated).addr()));
                 self.pattern(&mut repeated.pat);
                 self.bound_block(&mut repeated.body);
                 None

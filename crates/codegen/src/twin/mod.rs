@@ -9,6 +9,7 @@ mod paths;
 mod patterns;
 mod types;
 
+pub(crate) use arrays::guards::{asks_for_guards, guard_marker, has_guards};
 pub(crate) use types::{Types, add_mode, expression_path, with_static_lifetimes};
 
 use crate::item;
@@ -36,6 +37,8 @@ struct Printer<'names> {
     lifts: Vec<Stmt>,
     /// The tests that replace the float literals of the pattern just printed.
     tests: Vec<TokenStream>,
+    /// The guards that start the body of each `for`, by its address.
+    guards: HashMap<usize, Stmt>,
 }
 
 /// The attributes that a twin takes over from its function.
@@ -150,6 +153,7 @@ pub(crate) fn function(
     body: &Block,
     passings: &[Passing],
 ) -> (Signature, Block) {
+    let has_guards: bool = has_guards(names, signature, body);
     let (mut names, mut body): (Names, Block) = (names.clone(), body.clone());
     names.declare_generics(&signature.generics);
     mark_local_items(&mut names, surroundings, &mut body);
@@ -157,6 +161,7 @@ pub(crate) fn function(
     match plan_function(&names, &signature, passings, &body) {
         Ok(plan) => {
             let mut printer: Printer = Printer::new(&names, mode_parameter(), plan, 0);
+            let guards: Option<Stmt> = has_guards.then(|| printer.guard_parameters(&signature, &body)).flatten();
             for input in &mut signature.inputs {
                 if let FnArg::Typed(parameter) = input {
                     printer.visit_pat_mut(&mut parameter.pat);
@@ -168,6 +173,7 @@ pub(crate) fn function(
             if printer.plan.has_arrays {
                 body.stmts.splice(..0, arrays::prologue(&signature));
             }
+            body.stmts.splice(..0, guards);
         }
         Err(refusal) => body.stmts = vec![Stmt::Expr(syn::Expr::Verbatim(refusal.into_compile_error()), None)],
     }
@@ -233,6 +239,8 @@ pub(crate) fn closure(
     let captures: TokenStream = plan.captures.iter().map(convert).collect();
     let checks: TokenStream = plan.named_functions.iter().map(check_unshadowed).collect();
     let mut printer: Printer = Printer::new(names, mode, plan, depth);
+    let guards: Option<Stmt> =
+        (printer.plan.has_arrays && outer.is_none()).then(|| printer.guard_inputs(&closure)).flatten();
     closure.inputs.iter_mut().for_each(|input| printer.visit_pat_mut(input));
     printer.declare_cells(None);
     let lifts: Vec<Stmt> = std::mem::take(&mut printer.lifts);
@@ -241,11 +249,19 @@ pub(crate) fn closure(
     let inputs = closure.inputs.iter();
     let methods: Option<Stmt> = printer.plan.has_arrays.then(arrays::methods);
     let (output, body) = (&closure.output, &closure.body);
-    Ok(quote!(#output { #methods #(let #inputs = #arguments;)* #checks #captures #(#lifts)* #body }))
+    Ok(quote!(#output { #methods #(let #inputs = #arguments;)* #guards #checks #captures #(#lifts)* #body }))
 }
 
 impl<'names> Printer<'names> {
     fn new(names: &'names Names, mode: impl ToTokens, plan: Plan, depth: usize) -> Self {
-        Printer { names, types: Types::new(names, mode), plan, depth, lifts: Vec::new(), tests: Vec::new() }
+        Printer {
+            names,
+            types: Types::new(names, mode),
+            plan,
+            depth,
+            lifts: Vec::new(),
+            tests: Vec::new(),
+            guards: HashMap::new(),
+        }
     }
 }

@@ -3,8 +3,8 @@
 //! As with the standard library's, no derivative depends on these tables: they tell which constants can stay plain.
 
 use super::Names;
-use super::syntax::{bare, bare_type, last_name, mentions, type_arguments, type_segment};
-use super::types::is_float;
+use super::syntax::{bare, bare_type, last_name, mentions, mentions_any, type_arguments, type_segment};
+use super::types::{is_float, is_numeric};
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -67,6 +67,12 @@ pub fn is_borrowed_array(ty: &Type) -> bool {
     }
 }
 
+/// Whether a parameter of this type may be or hold arrays, and lets no code move or change them.
+pub fn may_share_arrays(ty: &Type) -> bool {
+    let is_shared: bool = matches!(bare_type(ty), Type::Reference(reference) if reference.mutability.is_none());
+    is_borrowed_array(ty) || (is_shared && !is_numeric(ty))
+}
+
 /// Whether the type is `&ArrayRef` of floats.
 pub fn is_array_reference(ty: &Type) -> bool {
     matches!(bare_type(ty), Type::Reference(reference)
@@ -125,10 +131,28 @@ pub fn zipped(expr: &Expr) -> Option<Vec<Option<&Expr>>> {
     }
 }
 
-/// What `azip!`, `stack!` or `concatenate!` stands for.
+/// Turns one of ndarray's parallel methods into the one that does the same on this thread, where the tape is.
+pub(super) fn make_serial(call: &mut ExprMethodCall) {
+    let (name, is_zip): (String, bool) = (call.method.to_string(), zipped(&call.receiver).is_some());
+    match (name.as_str(), call.args.len()) {
+        ("par_map_inplace" | "par_mapv_inplace", 1) => {}
+        ("par_for_each" | "par_map_collect", 1) | ("par_map_assign_into", 2) if is_zip => {}
+        ("par_fold", 3) if is_zip => {
+            let start: Expr = match bare(&call.args[0]) {
+                Expr::Closure(closure) if !mentions_any(&closure.body, &["return"]) => (*closure.body).clone(),
+                function => parse_quote!((#function)()),
+            };
+            call.args = [start, call.args[1].clone()].into_iter().collect();
+        }
+        _ => return,
+    }
+    call.method = Ident::new(&name["par_".len()..], call.method.span());
+}
+
+/// What `azip!`, `par_azip!`, `stack!` or `concatenate!` stands for.
 pub(super) fn spelled_out(call: &Macro) -> Option<Expr> {
     let (path, name): (&Path, &Ident) = (&call.path, last_name(&call.path));
-    if name == "azip" {
+    if name == "azip" || name == "par_azip" {
         return call.parse_body_with(parse_azip).ok();
     }
     (name == "stack" || name == "concatenate").then_some(())?;

@@ -237,6 +237,7 @@ impl VisitMut for Desugar<'_> {
                 return call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
             }
             Expr::MethodCall(call) => {
+                arrays::make_serial(call);
                 self.parallel_variables.mark(call);
                 parallel::mark_tasks(call);
                 self.wrap_callback(call);

@@ -1,12 +1,25 @@
 //! What generated code names of [`array`](self) when the feature `ndarray` is off, so that constant arrays still work.
 
+#[path = "uses.rs"]
+mod uses;
+
 pub use crate::Element as ArrayElement;
 use crate::bridge::rungs;
+pub use uses::{Unguarded, Use};
 
 /// The array itself.
 pub fn viewed<Whole: ?Sized>(array: &Whole) -> &Whole {
     array
 }
+
+/// Whether a twin may meet an array whose entries are not set.
+#[inline(always)]
+pub fn is_deferring<Mode>() -> bool {
+    false
+}
+
+/// Sets the entries of every such array, of which there are none.
+pub fn fill_all<Mode>() {}
 
 /// The methods that stand in for ndarray's own.
 pub mod methods {}
@@ -34,4 +47,10 @@ rungs! {
     pub fn in_place<'place>(&self, value: &'place Value) -> &'place Value {
         value
     }
+}
+
+rungs! {
+    "Nothing, since no array has active entries."
+    Rung10 [Value: ?Sized] (Value, ())
+    pub fn guard(&self, _: &Value, _: Use) {}
 }

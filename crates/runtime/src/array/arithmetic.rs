@@ -2,7 +2,7 @@
 
 use super::bulk::{Applied, Elementwise, ScaledSum, Strided};
 use super::layout::zipped;
-use super::term::{IntoTerm, Single, Term, entries, mapped, update};
+use super::term::{IntoTerm, Kind, Lent, Owned, Single, Term, entries, mapped, update};
 use crate::bridge::rungs;
 use crate::{Active, Scalar, Width, rules};
 use ndarray::{Array, ArrayBase, ArrayRef, Data, DataMut, DimMax, Dimension, ErrorKind, ShapeError};
@@ -27,8 +27,8 @@ fn common_shape<Common: Dimension>(left: &[usize], right: &[usize]) -> Result<Co
 #[inline]
 #[track_caller]
 fn combined<Function: Elementwise<2>, Mode: Scalar, Float: Width, Common: Dimension>(
-    left: Term<'_, Mode, Float, impl Dimension>,
-    right: Term<'_, Mode, Float, impl Dimension>,
+    left: Term<'_, Mode, Float, impl Dimension, impl Kind>,
+    right: Term<'_, Mode, Float, impl Dimension, impl Kind>,
 ) -> Array<Active<Mode, Float>, Common> {
     let operands: [Strided<Mode>; 2] = [left.entries(), right.entries()];
     let shape: Common = common_shape(operands[0].lengths, operands[1].lengths).unwrap();
@@ -47,7 +47,7 @@ pub struct Repeated<Mode, Float>(Active<Mode, Float>);
 /// What is certainly no scalar on the right of an assigning operator. A type that is still open counts as one of these.
 pub trait Several {}
 
-impl<Mode, Float, Dim> Several for Term<'_, Mode, Float, Dim> {}
+impl<Mode, Float, Dim, Of> Several for Term<'_, Mode, Float, Dim, Of> {}
 impl<Storage: Data, Dim> Several for &ArrayBase<Storage, Dim> {}
 
 /// An array of active scalars.
@@ -97,17 +97,18 @@ impl<Mode: Scalar, Float: Width, Storage: DataMut<Elem = Active<Mode, Float>>, D
     }
 }
 
-/// One operator between two kinds of operand. `Left` and `Right` are their dimensions.
+/// One operator between two operands, with the kind and the dimension of its result.
 macro_rules! binary {
-    ($operator:ident $name:ident [$($generics:tt)*] $left:ty, $right:ty => $dim:ty, |$x:ident, $y:ident| $value:expr) => {
+    ($operator:ident $name:ident [$($generics:tt)*] $left:ty, $right:ty => $kind:ty, $dim:ty, |$x:ident, $y:ident| $value:expr) => {
         impl<Mode: Scalar, Float: Width, $($generics)*> $operator<$right> for $left {
-            type Output = Array<Active<Mode, Float>, $dim>;
+            type Output = <$kind as Kind>::Array<Active<Mode, Float>, $dim>;
 
             #[inline]
             #[track_caller]
             fn $name(self, $y: $right) -> Self::Output {
                 let $x: Self = self;
-                $value
+                let result: Array<Active<Mode, Float>, $dim> = $value;
+                result.into()
             }
         }
     };
@@ -115,26 +116,26 @@ macro_rules! binary {
 
 /// The operators of an array of active scalars that is no term, as in a macro's body or where its type was open.
 macro_rules! unwrapped {
-    ($operator:ident $name:ident $([$($generics:tt)*] $array:ty;)*) => {$(
-        binary!($operator $name [Dim: Dimension, $($generics)*] Active<Mode, Float>, $array => Dim,
+    ($operator:ident $name:ident $([$($generics:tt)*] $array:ty, $kind:ty;)*) => {$(
+        binary!($operator $name [Dim: Dimension, $($generics)*] Active<Mode, Float>, $array => $kind, Dim,
             |left, right| left.$name(right.into_term()));
-        binary!($operator $name [Dim: Dimension + DimMax<Other>, Other: Dimension, $($generics)*]
-            $array, Term<'_, Mode, Float, Other> => <Dim as DimMax<Other>>::Output,
+        binary!($operator $name [Dim: Dimension + DimMax<Other>, Other: Dimension, Of: Kind, $($generics)*]
+            $array, Term<'_, Mode, Float, Other, Of> => <$kind as Kind>::Or<Of>, <Dim as DimMax<Other>>::Output,
             |left, right| combined::<Applied<rules::$operator>, _, _, _>(left.into_term(), right));
-        binary!($operator $name [Dim: Dimension, Other: Dimension + DimMax<Dim>, $($generics)*]
-            Term<'_, Mode, Float, Other>, $array => <Other as DimMax<Dim>>::Output,
+        binary!($operator $name [Dim: Dimension, Other: Dimension + DimMax<Dim>, Of: Kind, $($generics)*]
+            Term<'_, Mode, Float, Other, Of>, $array => Of, <Other as DimMax<Dim>>::Output,
             |left, right| combined::<Applied<rules::$operator>, _, _, _>(left, right.into_term()));
     )*};
 }
 
 macro_rules! assigning {
     ($operator:ident $assigning:ident $assign:ident $([$($generics:tt)*] $target:ty;)*) => {$(
-        impl<Mode: Scalar, Float: Width, Dim: Dimension, Other: Dimension, $($generics)*>
-            $assigning<Term<'_, Mode, Float, Other>> for $target
+        impl<Mode: Scalar, Float: Width, Dim: Dimension, Other: Dimension, Of, $($generics)*>
+            $assigning<Term<'_, Mode, Float, Other, Of>> for $target
         {
             #[inline]
             #[track_caller]
-            fn $assign(&mut self, other: Term<'_, Mode, Float, Other>) {
+            fn $assign(&mut self, other: Term<'_, Mode, Float, Other, Of>) {
                 update::<Applied<rules::$operator>, 2, Mode, Float, Dim>(self, 0, [other.entries(); 2]);
             }
         }
@@ -142,7 +143,8 @@ macro_rules! assigning {
         impl<Mode: Scalar, Float: Width, Dim: Dimension, $($generics)*> $assigning<Repeated<Mode, Float>> for $target {
             #[inline]
             fn $assign(&mut self, Repeated(other): Repeated<Mode, Float>) {
-                update::<Applied<rules::$operator>, 2, Mode, Float, Dim>(self, 0, [Strided::single(&other.scalar()); 2]);
+                let other: Mode = other.scalar();
+                update::<Applied<rules::$operator>, 2, Mode, Float, Dim>(self, 0, [Strided::single(&other); 2]);
             }
         }
     )*};
@@ -150,16 +152,17 @@ macro_rules! assigning {
 
 macro_rules! operators {
     ($($operator:ident $name:ident $assigning:ident $assign:ident;)*) => {$(
-        binary!($operator $name [Dim: Dimension + DimMax<Other>, Other: Dimension]
-            Term<'_, Mode, Float, Dim>, Term<'_, Mode, Float, Other> => <Dim as DimMax<Other>>::Output,
+        binary!($operator $name [Dim: Dimension + DimMax<Other>, Other: Dimension, Of: Kind, OfOther: Kind]
+            Term<'_, Mode, Float, Dim, Of>, Term<'_, Mode, Float, Other, OfOther>
+            => Of::Or<OfOther>, <Dim as DimMax<Other>>::Output,
             |left, right| combined::<Applied<rules::$operator>, _, _, _>(left, right));
-        binary!($operator $name [Dim: Dimension] Term<'_, Mode, Float, Dim>, Active<Mode, Float> => Dim,
+        binary!($operator $name [Dim: Dimension, Of: Kind] Term<'_, Mode, Float, Dim, Of>, Active<Mode, Float> => Of, Dim,
             |left, right| left.mapped::<Applied<rules::$operator>, 2>(0, [Strided::single(&right.scalar()); 2]));
-        binary!($operator $name [Dim: Dimension] Active<Mode, Float>, Term<'_, Mode, Float, Dim> => Dim,
+        binary!($operator $name [Dim: Dimension, Of: Kind] Active<Mode, Float>, Term<'_, Mode, Float, Dim, Of> => Of, Dim,
             |left, right| right.mapped::<Applied<rules::$operator>, 2>(1, [Strided::single(&left.scalar()); 2]));
         unwrapped! { $operator $name
-            [] Array<Active<Mode, Float>, Dim>;
-            [Storage: Data<Elem = Active<Mode, Float>>] &ArrayBase<Storage, Dim>;
+            [] Array<Active<Mode, Float>, Dim>, Owned;
+            [Storage: Data<Elem = Active<Mode, Float>>] &ArrayBase<Storage, Dim>, Lent;
         }
         assigning! { $operator $assigning $assign
             [Storage: DataMut<Elem = Active<Mode, Float>>] ArrayBase<Storage, Dim>;
@@ -176,11 +179,11 @@ operators! {
     Rem rem RemAssign rem_assign;
 }
 
-impl<Mode: Scalar, Float: Width, Dim: Dimension> Neg for Term<'_, Mode, Float, Dim> {
-    type Output = Array<Active<Mode, Float>, Dim>;
+impl<Mode: Scalar, Float: Width, Dim: Dimension, Of: Kind> Neg for Term<'_, Mode, Float, Dim, Of> {
+    type Output = Of::Array<Active<Mode, Float>, Dim>;
 
     #[inline]
     fn neg(self) -> Self::Output {
-        self.mapped::<Applied<rules::Neg>, 1>(0, [Strided::single(&Mode::constant(0.0))])
+        self.mapped::<Applied<rules::Neg>, 1>(0, [Strided::single(&Mode::constant(0.0))]).into()
     }
 }

@@ -80,6 +80,7 @@ fn converted<Mode: Scalar, Target: Scalar, Item: Convert<Mode>, Dim: Dimension>(
     }
     array.shape().iter().for_each(|&length| mapping.note_shape(length));
     match array.as_slice() {
+        Some(items) if let Some(twins) = mapping.defer(items) => Copied::like(array, twins),
         Some(items) if let Ok(wide) = same_type::<_, &[f64]>(items) => Copied::like(array, renamed(run(wide, mapping))),
         Some(items) if let Ok(narrow) = same_type::<_, &[f32]>(items) => {
             Copied::like(array, renamed(run(narrow, mapping)))

@@ -1,5 +1,6 @@
 //! The gradient of an array is an owned array of the same shape. Floats are listed row after row, in any layout.
 
+use super::deferred::take_gradient;
 use super::layout::Layout;
 use crate::Differentiable;
 use ndarray::{ArcArray, Array, ArrayRef, ArrayView, ArrayViewMut, CowArray, Dimension};
@@ -18,14 +19,16 @@ impl<Item: Differentiable, Dim: Dimension> Differentiable for ArrayRef<Item, Dim
     #[inline]
     fn gradient_from(&self, next: &mut impl FnMut() -> f64) -> Self::Gradient {
         let items: Vec<Item::Gradient> = match self.as_slice() {
-            Some(items) => items.gradient_from(next),
+            Some(items) => take_gradient(items).unwrap_or_else(|| items.gradient_from(next)),
             None => self.iter().map(|item| item.gradient_from(next)).collect(),
         };
         Layout::new(self.raw_dim(), false).filled(items)
     }
     #[inline]
     fn refill(&self, gradient: &mut Self::Gradient, next: &mut impl FnMut() -> f64) {
-        if self.shape() != gradient.shape() {
+        if let Some(items) = self.as_slice().and_then(take_gradient) {
+            *gradient = Layout::new(self.raw_dim(), false).filled(items);
+        } else if self.shape() != gradient.shape() {
             *gradient = self.gradient_from(next);
         } else if let (Some(items), Some(gradients)) = (self.as_slice(), gradient.as_slice_mut()) {
             items.iter().zip(gradients).for_each(|(item, gradient)| item.refill(gradient, next));

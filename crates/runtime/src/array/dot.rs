@@ -1,8 +1,9 @@
 //! `dot` between plain and active arrays, in any mixture.
 
 use super::bulk::{Plane, Strided, inner_product};
+use super::deferred::fill_all;
 use super::layout::Layout;
-use super::term::{activated, entries};
+use super::term::activated;
 use crate::bridge::rungs;
 use crate::convert::Convert;
 use crate::{Active, Element, Scalar, Width};
@@ -23,6 +24,7 @@ where
 
     #[inline]
     fn deref(&self) -> &Twin {
+        fill_all::<Mode>();
         self.1.twin()
     }
 }
@@ -84,7 +86,7 @@ impl<Mode: Scalar, Float: Width, Storage: Data<Elem: Element<Mode, Float>>, Dim:
 
     #[inline]
     fn entries(&self) -> Strided<'_, Mode> {
-        entries(self)
+        Strided::of_factor(self).expect("the entries are floats")
     }
 }
 
@@ -95,7 +97,7 @@ impl<Mode: Scalar, Float: Width, Item: Element<Mode, Float>, Dim: Dimension> Bor
 
     #[inline]
     fn entries(&self) -> Strided<'_, Mode> {
-        entries(self)
+        Strided::of_factor(self).expect("the entries are floats")
     }
 }
 
@@ -108,9 +110,10 @@ impl<Target: Receiver + ?Sized> Receiver for &Target {}
 impl<Target: Receiver + ?Sized> Receiver for &mut Target {}
 
 rungs! {
-    "The argument of `dot`, as a [`Factor`] if it is an array of floats."
+    "The argument of `dot`, as a [`Factor`] if it is an array of floats. Any other `dot` may read entries."
     Rung0 [Value: super::term::Single] (Value, ())
     pub fn factor(&self, value: Value) -> Value {
+        fill_all::<Mode>();
         value
     }
     Rung1 [Whole: Borrowed<Mode, Float> + ?Sized, Float] (&Whole, Float)
@@ -120,6 +123,7 @@ rungs! {
     }
     Rung10 [Value] (Value, ())
     pub fn factor(&self, value: Value) -> Value {
+        fill_all::<Mode>();
         value
     }
 }

@@ -11,6 +11,7 @@
 mod arithmetic;
 mod bulk;
 mod convert;
+mod deferred;
 mod differentiable;
 mod dot;
 mod entry;
@@ -19,15 +20,19 @@ mod layout;
 mod linalg;
 mod numeric;
 mod term;
+mod uses;
 
 pub use bulk::{Bulk, Elementwise};
 pub(crate) use bulk::{Link, Product, pull_links};
 pub use convert::viewed;
+pub(crate) use deferred::{Deferral, Pending};
+pub use deferred::{fill_all, is_deferring};
 pub use dot::Factor;
 pub use entry::{ArrayElement, Entry};
 pub use fused::{Fused, Input};
 pub use linalg::{LinalgError, LinearAlgebra};
 pub use term::Term;
+pub use uses::{Unguarded, Use};
 
 /// The methods that stand in for ndarray's own.
 pub mod methods {

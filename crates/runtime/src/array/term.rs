@@ -5,28 +5,60 @@ use super::entry::renamed;
 use super::layout::Layout;
 use crate::bridge::rungs;
 use crate::{Active, Element, Scalar, Width};
-use ndarray::{Array, ArrayBase, ArrayRef, CowArray, Data, Dimension};
+use ndarray::{ArcArray, Array, ArrayBase, ArrayRef, CowArray, Data, Dimension};
+use std::marker::PhantomData;
 
 /// An operand of arithmetic on arrays. Its operators give arrays of active scalars.
-pub enum Term<'data, Mode, Float, Dim> {
-    /// Constants.
+pub struct Term<'data, Mode, Float, Dim, Of>(Floats<'data, Mode, Float, Dim>, PhantomData<Of>);
+
+enum Floats<'data, Mode, Float, Dim> {
     Plain(CowArray<'data, Float, Dim>),
-    /// Active scalars.
     Varied(CowArray<'data, Active<Mode, Float>, Dim>),
 }
 
-impl<'data, Mode: Scalar, Float: Width, Dim: Dimension> Term<'data, Mode, Float, Dim> {
+/// How an operand holds its entries. ndarray's result is of the kind of the first operand that owns them.
+pub trait Kind {
+    /// The kind of a result, given that of the other operand.
+    type Or<Other: Kind>: Kind;
+    /// A result of this kind.
+    type Array<Item: 'static, Dim: Dimension>: From<Array<Item, Dim>>;
+}
+
+/// Each entry gives a kind, the kind of its result beside an `Other`, and its array.
+macro_rules! kinds {
+    ($($doc:literal $kind:ident $(<$data:lifetime>)? => $result:ty, $array:ty;)*) => {$(
+        #[doc = $doc]
+        pub struct $kind $(<$data>(PhantomData<&$data ()>))?;
+
+        impl $(<$data>)? Kind for $kind $(<$data>)? {
+            type Or<Other: Kind> = $result;
+            type Array<Item: 'static, Dim: Dimension> = $array;
+        }
+    )*};
+}
+
+kinds! {
+    "A reference or a view." Lent => Other, Array<Item, Dim>;
+    "An `Array`." Owned => Self, Array<Item, Dim>;
+    "An `ArcArray`." Shared => Self, ArcArray<Item, Dim>;
+    "A `CowArray`." Lazy<'data> => Self, CowArray<'data, Item, Dim>;
+}
+
+impl<'data, Mode: Scalar, Float: Width, Dim: Dimension, Of> Term<'data, Mode, Float, Dim, Of> {
     #[inline(always)]
     pub(super) fn new<Item: Element<Mode, Float>>(array: impl Into<CowArray<'data, Item, Dim>>) -> Self {
         let array: CowArray<'data, Item, Dim> = array.into();
-        if const { Item::ACTIVE } { Term::Varied(renamed(array)) } else { Term::Plain(renamed(array)) }
+        Term(
+            if const { Item::ACTIVE } { Floats::Varied(renamed(array)) } else { Floats::Plain(renamed(array)) },
+            PhantomData,
+        )
     }
 
     #[inline(always)]
     pub(super) fn entries(&self) -> Strided<'_, Mode> {
-        match self {
-            Term::Plain(array) => entries(array),
-            Term::Varied(array) => entries(array),
+        match &self.0 {
+            Floats::Plain(array) => entries(array),
+            Floats::Varied(array) => entries(array),
         }
     }
 
@@ -38,9 +70,9 @@ impl<'data, Mode: Scalar, Float: Width, Dim: Dimension> Term<'data, Mode, Float,
 
     #[inline(always)]
     pub(super) fn is_owned(&self) -> bool {
-        match self {
-            Term::Plain(array) => array.is_owned(),
-            Term::Varied(array) => array.is_owned(),
+        match &self.0 {
+            Floats::Plain(array) => array.is_owned(),
+            Floats::Varied(array) => array.is_owned(),
         }
     }
 
@@ -53,16 +85,18 @@ impl<'data, Mode: Scalar, Float: Width, Dim: Dimension> Term<'data, Mode, Float,
         others: [Strided<'_, Mode>; ARITY],
     ) -> Array<Active<Mode, Float>, Dim> {
         let operands = |own| std::array::from_fn(|index| if index == position { own } else { others[index] });
-        match self {
-            Term::Varied(array) if array.is_owned() => {
+        match self.0 {
+            Floats::Varied(array) if array.is_owned() => {
                 let mut array: Array<Active<Mode, Float>, Dim> = array.into_owned();
                 update::<Function, ARITY, Mode, Float, Dim>(&mut array, position, others);
                 array
             }
-            Term::Varied(ref array) => {
+            Floats::Varied(ref array) => {
                 mapped::<Function, ARITY, _, _, _>(operands(entries(array)), Layout::like(array))
             }
-            Term::Plain(ref array) => mapped::<Function, ARITY, _, _, _>(operands(entries(array)), Layout::like(array)),
+            Floats::Plain(ref array) => {
+                mapped::<Function, ARITY, _, _, _>(operands(entries(array)), Layout::like(array))
+            }
         }
     }
 }
@@ -145,7 +179,7 @@ pub trait IntoTerm<Mode, Float> {
 impl<'data, Mode: Scalar, Float: Width, Storage: Data<Elem: Element<Mode, Float>>, Dim: Dimension> IntoTerm<Mode, Float>
     for &'data ArrayBase<Storage, Dim>
 {
-    type Term = Term<'data, Mode, Float, Dim>;
+    type Term = Term<'data, Mode, Float, Dim, Lent>;
 
     #[inline]
     fn into_term(self) -> Self::Term {
@@ -153,13 +187,13 @@ impl<'data, Mode: Scalar, Float: Width, Storage: Data<Elem: Element<Mode, Float>
     }
 }
 
-/// Each entry gives a kind of array, how long its term can live, and what to make the term from.
+/// Each entry gives a kind of array, how long its term can live, its kind, and what to make the term from.
 macro_rules! terms {
-    ($([$($data:lifetime)?] $array:ty => $lives:lifetime, |$this:ident| $source:expr;)*) => {$(
+    ($([$($data:lifetime)?] $array:ty => $lives:lifetime, $kind:ty, |$this:ident| $source:expr;)*) => {$(
         impl<$($data,)? Mode: Scalar, Float: Width, Item: Element<Mode, Float>, Dim: Dimension> IntoTerm<Mode, Float>
             for $array
         {
-            type Term = Term<$lives, Mode, Float, Dim>;
+            type Term = Term<$lives, Mode, Float, Dim, $kind>;
 
             #[inline]
             fn into_term(self) -> Self::Term {
@@ -171,12 +205,12 @@ macro_rules! terms {
 }
 
 terms! {
-    [] Array<Item, Dim> => 'static, |this| this;
-    [] ndarray::ArcArray<Item, Dim> => 'static, |this| this.into_owned();
-    ['data] CowArray<'data, Item, Dim> => 'data, |this| this;
-    ['data] ndarray::ArrayView<'data, Item, Dim> => 'data, |this| this;
-    ['data] ndarray::ArrayViewMut<'data, Item, Dim> => 'data, |this| this.to_owned();
-    ['data] &'data ArrayRef<Item, Dim> => 'data, |this| this.view();
+    [] Array<Item, Dim> => 'static, Owned, |this| this;
+    [] ArcArray<Item, Dim> => 'static, Shared, |this| this.into_owned();
+    ['data] CowArray<'data, Item, Dim> => 'data, Lazy<'data>, |this| this;
+    ['data] ndarray::ArrayView<'data, Item, Dim> => 'data, Lent, |this| this;
+    ['data] ndarray::ArrayViewMut<'data, Item, Dim> => 'data, Lent, |this| this.to_owned();
+    ['data] &'data ArrayRef<Item, Dim> => 'data, Lent, |this| this.view();
 }
 
 /// What is certainly no array. A type that is still open counts as one of these, and is left to inference.

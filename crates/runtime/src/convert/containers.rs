@@ -233,6 +233,7 @@ macro_rules! cells {
 
             fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
                 let $this: &Self = self;
+                mapping.note_cell();
                 $cell::new(Item::convert(&$content, mapping))
             }
 

@@ -69,13 +69,46 @@ pub struct Mapping<Leaf> {
     pub(crate) leaves: Leaf,
     varied: bool,
     shape: u64,
+    /// The arrays whose conversion is put off, if any may be.
+    #[cfg(feature = "ndarray")]
+    pub(crate) pending: Option<Box<crate::array::Pending>>,
 }
 
 impl<Leaf> Mapping<Leaf> {
     /// A conversion that maps each float with `leaves`.
     #[inline]
     pub fn new(leaves: Leaf) -> Self {
-        Mapping { leaves, varied: true, shape: 0 }
+        Mapping {
+            leaves,
+            varied: true,
+            shape: 0,
+            #[cfg(feature = "ndarray")]
+            pending: None,
+        }
+    }
+
+    /// Puts off the conversion of large arrays, if the twin that gets them `has_guards`. Only a gradient may do so.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "ndarray"), expect(unused_variables))]
+    pub fn defer_arrays(&mut self, has_guards: bool) {
+        #[cfg(feature = "ndarray")]
+        if has_guards {
+            self.pending = Some(Box::default());
+        }
+    }
+
+    /// The twin of an array's items with no entry set, if their conversion is put off.
+    #[cfg(feature = "ndarray")]
+    #[inline]
+    pub(crate) fn defer<Item, Twin>(&mut self, items: &[Item]) -> Option<Vec<Twin>> {
+        self.pending.as_mut()?.defer(items, self.varied)
+    }
+
+    /// Notes a cell, whose content may change while the twin runs.
+    #[inline(always)]
+    fn note_cell(&mut self) {
+        #[cfg(feature = "ndarray")]
+        self.pending.iter_mut().for_each(|pending| pending.has_cell = true);
     }
 
     /// Converts a field, whose floats are constant unless it is `varied`.

@@ -86,7 +86,17 @@ fn sweep_loss<Outer: Scalar, Arguments, Twin: Loss<Reverse<Outer>>, Output, Read
     read: impl FnOnce(&[Outer]) -> Read,
 ) -> (Output, Option<Read>) {
     let _scope: Scope = Scope::enter();
-    let (mut tape, result): (Tape<Outer>, Twin) = record(enter, body);
+    let mut mapping: Mapping<TapeInputs> = Mapping::new(TapeInputs::default());
+    let arguments: Arguments = enter(&mut mapping);
+    let mut tape: Tape<Outer> = mapping.leaves.tape();
+    #[cfg(feature = "ndarray")]
+    let deferral: Option<crate::array::Deferral> = mapping.pending.and_then(|pending| pending.begin(&mut tape));
+    let result: Twin = tape.record(|| body(arguments));
+    #[cfg(feature = "ndarray")]
+    if let Some(deferral) = &deferral {
+        let gradient: Option<Read> = result.loss().map(|loss| deferral.sweep(&mut tape, loss, read));
+        return (leave(result), gradient);
+    }
     let gradient: Option<Read> =
         result.loss().map(|loss| read(tape.sweep(|seeds| seeds.add(loss, Real::constant(1.0)))));
     (leave(result), gradient)

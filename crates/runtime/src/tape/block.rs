@@ -1,6 +1,6 @@
 //! Records that stand for many edges at once, as those of arithmetic on whole arrays and of matrix products do.
 
-use super::{CONSTANT, Code, Pullback, Records, Slot, cursor};
+use super::{CONSTANT, Code, Pullback, Records, Seeds, Slot, Storage, Tape, cursor};
 use crate::array::{Link, Product, pull_links};
 use crate::{Reverse, Scalar};
 use std::ops::{Deref, DerefMut, Range};
@@ -81,7 +81,7 @@ impl<Item: Copy> Buffer<Item> {
 }
 
 impl<Item> Buffer<Item> {
-    const EMPTY: Self = Buffer { memory: Vec::new(), length: 0 };
+    pub(super) const EMPTY: Self = Buffer { memory: Vec::new(), length: 0 };
 
     #[inline]
     pub(crate) fn truncate(&mut self, length: usize) {
@@ -202,6 +202,28 @@ pub(crate) fn record<Inner: Scalar, Output>(
         },
     )
     .flatten()
+}
+
+impl<Inner: Scalar> Tape<Inner> {
+    /// Sweeps back from a loss, and gives the adjoints of all slots. Nothing has used those in the `gaps`, which are in
+    /// order, so they are not even cleared.
+    pub(crate) fn sweep_around<const GUARDED: bool>(
+        &mut self,
+        gaps: &[Range<usize>],
+        loss: Reverse<Inner>,
+    ) -> &[Inner] {
+        let Storage { records, scratch, gapped, .. } = &mut **self.0;
+        gapped.truncate(0);
+        let (zero, mut start): (Inner, usize) = (Inner::constant(0.0), 0);
+        let adjoints: &mut [Inner] = gapped.grow(records.slots(), zero);
+        for gap in gaps {
+            adjoints[std::mem::replace(&mut start, gap.end)..gap.start].fill(zero);
+        }
+        adjoints[start..].fill(zero);
+        Seeds(adjoints).add(loss, Inner::constant(1.0));
+        records.sweep::<GUARDED>(adjoints, scratch);
+        adjoints
+    }
 }
 
 impl<Inner: Scalar> Records<Inner> {

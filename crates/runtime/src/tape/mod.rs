@@ -139,6 +139,9 @@ struct Storage<Inner> {
     records: Records<Inner>,
     adjoints: Vec<Inner>,
     scratch: Vec<Inner>,
+    /// The adjoints of a sweep that leaves some slots out.
+    #[cfg(feature = "ndarray")]
+    gapped: block::Buffer<Inner>,
 }
 
 thread_local! {
@@ -187,7 +190,13 @@ impl<Inner: Scalar> Tape<Inner> {
             pool.swap_remove(index).downcast().ok()
         };
         Tape(ManuallyDrop::new(POOL.try_with(idle).ok().flatten().unwrap_or_else(|| {
-            Box::new(Storage { records: Records::new(1), adjoints: Vec::new(), scratch: Vec::new() })
+            Box::new(Storage {
+                records: Records::new(1),
+                adjoints: Vec::new(),
+                scratch: Vec::new(),
+                #[cfg(feature = "ndarray")]
+                gapped: block::Buffer::EMPTY,
+            })
         })))
     }
 
@@ -231,12 +240,12 @@ impl<Inner: Scalar> Tape<Inner> {
     #[inline]
     pub fn sweep(&mut self, mut seed: impl FnMut(&mut Seeds<'_, Inner>)) -> &[Inner] {
         seed(&mut self.cleared_seeds());
-        let Storage { records, adjoints, scratch } = &mut **self.0;
+        let Storage { records, adjoints, scratch, .. } = &mut **self.0;
         records.sweep::<false>(adjoints.as_mut_slice(), scratch);
         if self.input_adjoints().iter().fold(false, |found, adjoint| found | adjoint.primal().is_nan()) {
             std::hint::cold_path();
             seed(&mut self.cleared_seeds());
-            let Storage { records, adjoints, scratch } = &mut **self.0;
+            let Storage { records, adjoints, scratch, .. } = &mut **self.0;
             records.sweep::<true>(adjoints.as_mut_slice(), scratch);
         }
         self.input_adjoints()

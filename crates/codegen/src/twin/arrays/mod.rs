@@ -2,6 +2,7 @@
 
 mod function;
 mod fused;
+pub(super) mod guards;
 
 use crate::spelling::Runtime;
 use adjoin_frontend::opaque::arrays::is_array_reference;

@@ -22,11 +22,13 @@ mod own_methods;
 mod parallel;
 mod patterns;
 mod plan;
+mod uses;
 mod variables;
 mod wants;
 
 pub use calls::unmarked_refusal;
 pub use plan::{Annotation, Capture, Checkpoint, Crossing, Effect, Guard, Loan, Node, Plan, Reuse};
+pub use uses::{Usage, Uses, lone_variable};
 
 use super::arrays::may_use_arrays;
 use super::syntax::mentions_any;

@@ -13,8 +13,10 @@ mod scalarwise;
 
 pub use function::Elementwise;
 pub(super) use function::{Applied, ScaledSum, Square, SquaredDistance};
+pub(super) use plain::{add_and_find_nan, add_product};
 pub use plane::Strided;
 pub(super) use plane::{Plane, Start, flat};
+pub(super) use recording::enter;
 pub(super) use scalarwise::{inner_product, rounded, summed};
 pub(crate) use {
     links::{Link, pull_links},

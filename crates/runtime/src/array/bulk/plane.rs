@@ -1,5 +1,6 @@
 //! Borrowed entries of any kind, plain or not: with any number of axes, or with two.
 
+use crate::array::deferred;
 use crate::convert::same_type;
 use crate::{Active, Scalar};
 use ndarray::{ArrayRef, ArrayView2, Axis, CowArray, Dimension, Ix1, Ix2, ShapeBuilder};
@@ -20,12 +21,30 @@ pub enum Start<Mode> {
 impl<Mode: Scalar> Start<Mode> {
     /// The address of an item, if that is a float.
     #[inline(always)]
-    fn of<Item>(item: *const Item) -> Option<Self> {
+    pub(crate) fn of<Item>(item: *const Item) -> Option<Self> {
         let wide = same_type::<_, *const Active<Mode, f64>>(item).map(<*const _>::cast);
         // `Active` is transparent around its mode.
         let varied = wide.or_else(|item| same_type::<_, *const Active<Mode, f32>>(item).map(<*const _>::cast));
         let plain = |item| same_type(item).map(Start::Wide).or_else(|item| same_type(item).map(Start::Narrow));
         varied.map(Start::Varied).or_else(plain).ok()
+    }
+
+    /// The same constant in another mode, unless the entry is a scalar.
+    #[inline(always)]
+    pub(crate) fn as_constants<Other>(self) -> Option<Start<Other>> {
+        match self {
+            Start::Wide(start) => Some(Start::Wide(start)),
+            Start::Narrow(start) => Some(Start::Narrow(start)),
+            Start::Varied(_) => None,
+        }
+    }
+
+    pub(crate) fn address(self) -> usize {
+        match self {
+            Start::Wide(start) => start.addr(),
+            Start::Narrow(start) => start.addr(),
+            Start::Varied(start) => start.addr(),
+        }
     }
 
     /// The address of a target's scalar.
@@ -57,6 +76,12 @@ impl<'data, Mode: Scalar> Strided<'data, Mode> {
     /// The entries, if they are floats.
     #[inline(always)]
     pub(crate) fn of<Item, Dim: Dimension>(array: &'data ArrayRef<Item, Dim>) -> Option<Self> {
+        Self::of_factor(array).map(|entries| Strided { start: deferred::readable(entries.start), ..entries })
+    }
+
+    /// [`of`](Self::of) for [`Bulk::multiply`](super::Bulk::multiply), which also takes entries that are not set yet.
+    #[inline(always)]
+    pub(crate) fn of_factor<Item, Dim: Dimension>(array: &'data ArrayRef<Item, Dim>) -> Option<Self> {
         Some(Strided { start: Start::of(array.as_ptr())?, lengths: array.shape(), strides: array.strides() })
     }
 
@@ -121,7 +146,7 @@ impl<'data, Mode: Scalar> Plane<'data, Mode> {
     /// # Safety
     /// Each index within the shape must reach an entry that can be read for as long as the plane is used.
     #[inline(always)]
-    pub(super) unsafe fn new(start: Start<Mode>, shape: [usize; 2], steps: [isize; 2]) -> Self {
+    pub(crate) unsafe fn new(start: Start<Mode>, shape: [usize; 2], steps: [isize; 2]) -> Self {
         Plane { start, shape, steps, data: PhantomData }
     }
 
@@ -139,6 +164,12 @@ impl<'data, Mode: Scalar> Plane<'data, Mode> {
     #[inline(always)]
     pub(crate) fn transposed(self) -> Self {
         Plane { shape: [self.shape[1], self.shape[0]], steps: [self.steps[1], self.steps[0]], ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn columns(self, range: Range<usize>) -> Self {
+        assert!(range.end <= self.shape[1]);
+        Plane { start: self.address([0, range.start]), shape: [self.shape[0], range.len()], ..self }
     }
 
     #[inline(always)]
@@ -202,12 +233,7 @@ impl<'data, Mode: Scalar> Plane<'data, Mode> {
     /// The same constants in another mode, unless the entries are scalars.
     #[inline(always)]
     pub(super) fn as_constants<Other: Scalar>(&self) -> Option<Plane<'data, Other>> {
-        let start: Start<Other> = match self.start {
-            Start::Wide(start) => Start::Wide(start),
-            Start::Narrow(start) => Start::Narrow(start),
-            Start::Varied(_) => return None,
-        };
-        Some(Plane { start, shape: self.shape, steps: self.steps, data: PhantomData })
+        Some(Plane { start: self.start.as_constants()?, shape: self.shape, steps: self.steps, data: PhantomData })
     }
 
     #[inline(always)]

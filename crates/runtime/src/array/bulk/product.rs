@@ -1,21 +1,26 @@
 //! The record of a matrix product, whose reverse is one product for each active operand.
 
 use super::links::{Link, Slots, Weights, pull_links};
+use super::plain::{add_product, narrowed};
 use super::recording::{pack, unpack};
-use super::{Plane, Start, scalarwise};
+use super::{Bulk, Plane, Start, scalarwise};
+use crate::array::deferred::{self, Entry, Gradient};
+use crate::array::entry::renamed;
 use crate::tape::block::{self, Store, Sweep};
 use crate::tape::{CONSTANT, Slot};
 use crate::{Reverse, Scalar};
-use ndarray::{ArrayViewMut2, ShapeBuilder};
+use ndarray::{Array2, ArrayViewMut2, ShapeBuilder};
 
 /// Below this many multiplications, a product of `f32` gains less from its width than the conversions cost.
 const NARROW_WORK: usize = 1 << 14;
 
-/// Where an operand's values are in the store, row after row.
+/// Where an operand's values are. In the store, they come row after row.
 #[derive(Clone, Copy)]
 enum Values {
     Kept(usize),
     Narrow(usize),
+    /// In the plain array that stands behind it, with these steps.
+    Deferred(Entry, [isize; 2]),
 }
 
 /// Where an operand's adjoints are.
@@ -27,6 +32,8 @@ enum Adjoints {
     Rows { first: Slot, down: Slot },
     /// In the slots that the store lists from this position on.
     Listed(usize),
+    /// In the gradient of the array that its values are in.
+    Deferred,
 }
 
 /// An operand, taken apart in the order in which it lay in memory.
@@ -67,6 +74,14 @@ impl Operand {
         let is_transposed: bool = plane.runs_down();
         let plane: Plane<Reverse<Inner>> = if is_transposed { plane.transposed() } else { plane };
         let (shape, count, zero): ([usize; 2], usize, Inner) = (plane.shape, plane.count(), Inner::constant(0.0));
+        match Entry::at(plane.start) {
+            Some(entry) if plane.steps[0] >= 0 && plane.steps[1] >= 0 => {
+                let adjoints: Adjoints = if entry.is_varied { Adjoints::Deferred } else { Adjoints::None };
+                return Operand { shape, is_transposed, values: Values::Deferred(entry, plane.steps), adjoints };
+            }
+            Some(_) => deferred::fill(plane.start),
+            None => {}
+        }
         let Store { kept, narrow, slots, scratch, .. } = store;
         let values: Values = if is_narrow { Values::Narrow(narrow.len()) } else { Values::Kept(kept.len()) };
         let list: Option<usize> = if !is_narrow {
@@ -100,6 +115,10 @@ impl Operand {
         let values: Plane<Inner> = match self.values {
             Values::Kept(start) => Plane::of_rows(&kept[start..], self.shape, Start::Varied),
             Values::Narrow(start) => Plane::of_rows(&narrow[start..], self.shape, Start::Narrow),
+            // SAFETY: the plain array has the layout of its twin, and outlives the sweep.
+            Values::Deferred(Entry { source, .. }, steps) => unsafe {
+                Plane::new(source.as_constants().expect("the array is plain"), self.shape, steps)
+            },
         };
         if self.is_transposed { values.transposed() } else { values }
     }
@@ -108,6 +127,7 @@ impl Operand {
         let [row, column]: [usize; 2] = if self.is_transposed { [column, row] } else { [row, column] };
         match self.adjoints {
             Adjoints::None => CONSTANT,
+            Adjoints::Deferred => unreachable!("only a gradient defers arrays"),
             Adjoints::Rows { first, down } => first + down * row as Slot + column as Slot,
             Adjoints::Listed(start) => list[start + row * self.shape[1] + column],
         }
@@ -118,6 +138,9 @@ impl Operand {
     fn receive<Inner: Scalar>(&self, [left, right]: [Plane<'_, Inner>; 2], sweep: &mut Sweep<'_, Inner>) {
         let [left, right] = if self.is_transposed { [right.transposed(), left.transposed()] } else { [left, right] };
         let (shape, columns): ([usize; 2], usize) = (self.shape, self.shape[1]);
+        if let Values::Deferred(entry, steps) = self.values {
+            return add_to_gradient(renamed([left, right]), entry, steps, sweep.is_guarded);
+        }
         let total: ArrayViewMut2<Inner> = if let Adjoints::Rows { first, down } = self.adjoints {
             matrix(&mut sweep.adjoints[first as usize..], shape, down as usize)
         } else {
@@ -136,6 +159,30 @@ impl Operand {
             pull_links(&[link], sweep.scratch, sweep.adjoints, sweep.store, false);
         }
     }
+}
+
+/// Adds a product to the part of a deferred array's gradient that starts at an entry.
+#[inline(never)]
+fn add_to_gradient([left, right]: [Plane<'_, f64>; 2], entry: Entry, steps: [isize; 2], is_guarded: bool) {
+    fn part<Float>(gradient: &mut [Float], shape: [usize; 2], steps: [isize; 2]) -> ArrayViewMut2<'_, Float> {
+        ArrayViewMut2::from_shape(shape.strides(steps.map(isize::cast_unsigned)), gradient)
+            .expect("the gradient has the array's layout")
+    }
+    let shape: [usize; 2] = [left.shape[0], right.shape[1]];
+    entry.with_gradient(|gradient, offset| match gradient {
+        Gradient::Wide(gradient) if is_guarded => {
+            scalarwise::add_guarded_product(left, right, part(&mut gradient[offset..], shape, steps));
+        }
+        Gradient::Wide(gradient) => f64::multiply_into(left, right, part(&mut gradient[offset..], shape, steps)),
+        Gradient::Narrow(gradient) if is_guarded => {
+            let mut product: Array2<f64> = Array2::zeros(shape);
+            scalarwise::add_guarded_product(left, right, product.view_mut());
+            part(&mut gradient[offset..], shape, steps).zip_mut_with(&product, |total, &term| *total += term as f32);
+        }
+        Gradient::Narrow(gradient) => {
+            add_product(narrowed(left).view(), narrowed(right).view(), part(&mut gradient[offset..], shape, steps));
+        }
+    });
 }
 
 /// A product with an active operand. The store has an operand's values only if the other is active.
@@ -163,6 +210,7 @@ pub(super) fn record<Inner: Scalar>(
             _ if left.is_active() => {}
             Values::Kept(start) => kept.truncate(start),
             Values::Narrow(start) => narrow.truncate(start),
+            Values::Deferred(..) => {}
         }
         let is_active: bool = left.is_active() || right.is_active();
         products.extend(is_active.then_some(Product { left, right }));

@@ -90,3 +90,18 @@ impl<Inner: Scalar> Job for &mut Pack<'_, Inner> {
         }
     }
 }
+
+/// Sets the places to a run of plain floats, with consecutive slots from `first` on, or as constants.
+pub(crate) fn enter(floats: Plane<'_, f64>, first: Slot, places: &mut [MaybeUninit<Reverse<f64>>]) {
+    const CHUNK: usize = 256;
+    let mut values: [f64; CHUNK] = [0.0; CHUNK];
+    for (places, start) in places.chunks_mut(CHUNK).zip((0..).step_by(CHUNK)) {
+        let values: &mut [f64] = &mut values[..places.len()];
+        floats.columns(start..start + places.len()).copy_into(values, |value| value);
+        if first == CONSTANT {
+            crate::fill::fill(places, values, |&value| Reverse::lift(value));
+        } else {
+            dispatch::<f64, _>(&mut Pack { values, places, first: first + start as Slot });
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The operations on planes, one scalar at a time: for small arrays, and for modes that have nothing faster.
 
 use super::{Elementwise, FEW_TERMS, Plane, Start};
+use crate::array::deferred;
 use crate::{Real, Scalar, Width};
 use ndarray::{ArrayView2, ArrayViewMut2};
 
@@ -69,8 +70,11 @@ fn entry_of_product<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode
 #[inline]
 pub(crate) fn inner_product<Mode: Scalar>(left: Plane<'_, Mode>, right: Plane<'_, Mode>) -> Mode {
     let count: usize = left.shape[1];
+    if count >= 2 * FEW_TERMS {
+        return Mode::multiply::<f64>(left, right.transposed())[0];
+    }
+    [left.start, right.start].into_iter().for_each(deferred::fill);
     match (left.start, right.start) {
-        _ if count >= 2 * FEW_TERMS => Mode::multiply::<f64>(left, right.transposed())[0],
         (Start::Varied(start), Start::Varied(other)) if start == other && left.steps == right.steps => {
             let entries = (0..count).map(|index| left.at([0, index]));
             let add_square = |total: Mode::Inner, entry: Mode| total + entry.inner() * entry.inner();
@@ -88,6 +92,7 @@ pub(super) fn is_small<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, M
 }
 
 pub(super) fn multiply<Mode: Scalar>(left: &Plane<'_, Mode>, right: &Plane<'_, Mode>) -> Vec<Mode> {
+    [left.start, right.start].into_iter().for_each(deferred::fill);
     let mut product: Vec<Mode> = Vec::with_capacity(left.shape[0] * right.shape[1]);
     for row in 0..left.shape[0] {
         product.extend((0..right.shape[1]).map(|column| entry_of_product(left, right, [row, column])));

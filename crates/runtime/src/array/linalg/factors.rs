@@ -1,8 +1,12 @@
 //! The factorizations of plain matrices, which every level of a derivative shares.
 
-use super::LinalgError;
+use super::{LinalgError, listed, shaped};
+use crate::array::bulk::add_product;
 use nalgebra::{Cholesky, DMatrix, Dyn, PermutationSequence};
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s};
+
+/// From this size and number of right-hand sides on, a solve goes by products. nalgebra's takes one column at a time.
+const MANY: usize = 24;
 
 /// A regular matrix as `P⁻¹ L U`. A triangular matrix is its own only factor.
 pub(super) struct Factors {
@@ -12,11 +16,31 @@ pub(super) struct Factors {
 }
 
 fn dense(matrix: ArrayView2<'_, f64>) -> DMatrix<f64> {
-    DMatrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[[row, column]])
+    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), listed(matrix.t()))
+}
+
+fn view(matrix: &DMatrix<f64>) -> ArrayView2<'_, f64> {
+    ArrayView2::from_shape(matrix.shape().f(), matrix.as_slice()).expect("nalgebra stores column after column")
 }
 
 fn array(matrix: &DMatrix<f64>) -> Array2<f64> {
-    Array2::from_shape_fn(matrix.shape(), |index| matrix[index])
+    shaped(listed(view(matrix)), matrix.shape())
+}
+
+/// Solves with a lower triangular matrix in place, by halves, so that most of the work is in products.
+fn substitute(lower: ArrayView2<'_, f64>, sides: ArrayViewMut2<'_, f64>) {
+    let half: usize = lower.nrows() / 2;
+    let (mut first, mut rest) = sides.split_at(Axis(0), half);
+    if half == 0 {
+        return rest /= lower[[0, 0]];
+    }
+    let ((corner, _), (below, last)) = (
+        lower.split_at(Axis(0), half).0.split_at(Axis(1), half),
+        lower.split_at(Axis(0), half).1.split_at(Axis(1), half),
+    );
+    substitute(corner, first.view_mut());
+    add_product((-&below).view(), first.view(), rest.view_mut());
+    substitute(last, rest);
 }
 
 fn square(matrix: ArrayView2<'_, f64>) -> Result<DMatrix<f64>, LinalgError> {
@@ -63,8 +87,7 @@ impl Factors {
             return Err(LinalgError::NotFinite);
         }
         let lower: DMatrix<f64> = Cholesky::new(matrix).ok_or(LinalgError::NotPositiveDefinite)?.unpack();
-        let squares =
-            |row: usize| lower.row(row).into_iter().take(row + 1).map(|entry| entry * entry).collect::<Vec<f64>>();
+        let squares = |row: usize| (0..row + 1).map(|column| lower[(row, column)].powi(2)).collect::<Vec<f64>>();
         if !(0..size).all(|row| is_significant(lower[(row, row)].powi(2), squares(row).into_iter())) {
             return Err(LinalgError::NotPositiveDefinite);
         }
@@ -81,6 +104,9 @@ impl Factors {
 
     /// Solves with the matrix, or with its transpose. No diagonal has a zero, so every step succeeds.
     pub(super) fn solve(&self, sides: ArrayView2<'_, f64>, is_transposed: bool) -> Array2<f64> {
+        if sides.nrows().min(sides.ncols()) >= MANY {
+            return self.solve_many(sides, is_transposed);
+        }
         let mut solution: DMatrix<f64> = dense(sides);
         if is_transposed {
             self.upper.iter().for_each(|upper| upper.tr_solve_upper_triangular_unchecked_mut(&mut solution));
@@ -92,5 +118,31 @@ impl Factors {
             self.upper.iter().for_each(|upper| upper.solve_upper_triangular_unchecked_mut(&mut solution));
         }
         array(&solution)
+    }
+
+    fn solve_many(&self, sides: ArrayView2<'_, f64>, is_transposed: bool) -> Array2<f64> {
+        let permuted = |matrix: ArrayView2<f64>, is_due: bool| -> Option<Array2<f64>> {
+            let (permutation, mut matrix) = (self.permutation.as_ref().filter(|_| is_due)?, dense(matrix));
+            if is_transposed {
+                permutation.inv_permute_rows(&mut matrix)
+            } else {
+                permutation.permute_rows(&mut matrix)
+            };
+            Some(array(&matrix))
+        };
+        let mut solution: Array2<f64> =
+            permuted(sides, !is_transposed).unwrap_or_else(|| shaped(listed(sides), sides.dim()));
+        let [lower, upper] = [&self.lower, &self.upper].map(|factor| factor.as_ref().map(view));
+        let [lower, upper] = if is_transposed {
+            [upper, lower].map(|factor| factor.map(ArrayView2::reversed_axes))
+        } else {
+            [lower, upper]
+        };
+        lower.into_iter().for_each(|lower| substitute(lower, solution.view_mut()));
+        // Backwards, an upper triangle is a lower one.
+        upper
+            .into_iter()
+            .for_each(|upper| substitute(upper.slice(s![..;-1, ..;-1]), solution.slice_mut(s![..;-1, ..])));
+        permuted(solution.view(), is_transposed).unwrap_or(solution)
     }
 }

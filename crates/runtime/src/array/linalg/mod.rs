@@ -7,7 +7,7 @@ use super::Entry;
 use super::layout::Layout;
 use crate::Scalar;
 use factors::Factors;
-use ndarray::{Array, Array2, ArrayRef, ArrayRef2, Dimension};
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, ArrayView2, Dimension, Ix2};
 use rules::Regular;
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
@@ -77,6 +77,29 @@ pub trait LinearAlgebra<Item: Entry> {
     fn log_det(&self) -> Result<Item, LinalgError>;
 }
 
+fn shaped<Item>(entries: Vec<Item>, (rows, columns): (usize, usize)) -> Array2<Item> {
+    Layout::new(Ix2(rows, columns), false).filled(entries)
+}
+
+/// What `convert` makes of the entries, row after row.
+fn listed_as<Item: Copy, Converted>(
+    matrix: ArrayView2<'_, Item>,
+    convert: impl Fn(Item) -> Converted,
+) -> Vec<Converted> {
+    if let Some(entries) = matrix.as_slice() {
+        return entries.iter().copied().map(convert).collect();
+    }
+    let mut entries: Vec<Converted> = Vec::with_capacity(matrix.len());
+    for row in 0..matrix.nrows() {
+        entries.extend((0..matrix.ncols()).map(|column| convert(matrix[[row, column]])));
+    }
+    entries
+}
+
+fn listed<Item: Copy>(matrix: ArrayView2<'_, Item>) -> Vec<Item> {
+    listed_as(matrix, |entry| entry)
+}
+
 fn primals<Item: Entry>(matrix: &ArrayRef2<Item>) -> Array2<f64> {
     matrix.map(|entry| entry.to_mode().primal())
 }
@@ -92,8 +115,8 @@ impl<Item: Entry> LinearAlgebra<Item> for ArrayRef2<Item> {
         if rows != self.nrows() {
             return Err(LinalgError::WrongRows { expected: self.nrows(), found: rows });
         }
-        let columns: Array2<Item::Mode> = Layout::new(ndarray::Ix2(rows, rest.iter().product()), false)
-            .filled(sides.iter().map(|side| side.to_mode()).collect());
+        let columns: Array2<Item::Mode> =
+            shaped(sides.iter().map(|side| side.to_mode()).collect(), (rows, rest.iter().product()));
         let solution: Vec<Item> = matrix.solve(columns.view(), false).iter().copied().map(Item::from_mode).collect();
         Ok(Layout::new(sides.raw_dim(), false).filled(solution))
     }

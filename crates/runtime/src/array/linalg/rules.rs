@@ -3,22 +3,14 @@
 //! Each is written in solves and products of the mode below, so every order follows, and none factors again.
 
 use super::factors::Factors;
+use super::{listed, listed_as, shaped};
 use crate::array::entry::renamed;
-use crate::array::layout::Layout;
 use crate::{Real, Scalar};
-use ndarray::{Array2, ArrayView2, Ix2};
+use ndarray::{Array2, ArrayView2, s};
 use std::rc::Rc;
 
 fn values<Mode: Scalar>(matrix: ArrayView2<'_, Mode>) -> Array2<Mode::Inner> {
-    Array2::from_shape_fn(matrix.dim(), |index| matrix[index].inner())
-}
-
-fn shaped<Item>(entries: Vec<Item>, (rows, columns): (usize, usize)) -> Array2<Item> {
-    Layout::new(Ix2(rows, columns), false).filled(entries)
-}
-
-fn listed<Item: Copy>(matrix: ArrayView2<'_, Item>) -> Vec<Item> {
-    matrix.as_slice().map_or_else(|| matrix.iter().copied().collect(), <[Item]>::to_vec)
+    shaped(listed_as(matrix, Mode::inner), matrix.dim())
 }
 
 fn times<Mode: Scalar>(left: ArrayView2<'_, Mode>, right: ArrayView2<'_, Mode>) -> Array2<Mode> {
@@ -92,17 +84,20 @@ impl<Mode: Scalar> Regular<Mode> {
 }
 
 /// The symmetric matrix with the same lower triangle.
-fn mirrored<Mode: Scalar>(matrix: &Array2<Mode>) -> Array2<Mode> {
-    Array2::from_shape_fn(matrix.dim(), |(row, column)| matrix[[row.max(column), row.min(column)]])
+fn mirrored<Mode: Scalar>(mut matrix: Array2<Mode>) -> Array2<Mode> {
+    for row in 1..matrix.nrows() {
+        (0..row).for_each(|column| matrix[[column, row]] = matrix[[row, column]]);
+    }
+    matrix
 }
 
 /// `Φ`: the lower triangle, with its diagonal halved.
-fn half<Mode: Scalar>(matrix: &Array2<Mode>) -> Array2<Mode> {
-    Array2::from_shape_fn(matrix.dim(), |(row, column)| match row.cmp(&column) {
-        std::cmp::Ordering::Less => Mode::constant(0.0),
-        std::cmp::Ordering::Equal => matrix[[row, column]] * Mode::constant(0.5),
-        std::cmp::Ordering::Greater => matrix[[row, column]],
-    })
+fn half<Mode: Scalar>(mut matrix: Array2<Mode>) -> Array2<Mode> {
+    for row in 0..matrix.nrows() {
+        matrix[[row, row]] = matrix[[row, row]] * Mode::constant(0.5);
+        matrix.slice_mut(s![row, row + 1..]).fill(Mode::constant(0.0));
+    }
+    matrix
 }
 
 /// `L` with `A = L Lᵀ`, for which `dL = L Φ(L⁻¹ dA L⁻ᵀ)`. Only the lower triangle of `A` counts.
@@ -119,19 +114,16 @@ pub(super) fn cholesky<Mode: Scalar>(
     let lower: Rc<Regular<Mode::Inner>> = Rc::new(Regular { entries, factors });
     let push = |tangents: &[Mode::Inner]| -> Vec<Mode::Inner> {
         let whitened: Array2<Mode::Inner> =
-            lower.solve_both_sides(mirrored(&shaped(tangents.to_vec(), shape)).view(), false);
-        listed(times(lower.entries.view(), half(&whitened).view()).view())
+            lower.solve_both_sides(mirrored(shaped(tangents.to_vec(), shape)).view(), false);
+        listed(times(lower.entries.view(), half(whitened).view()).view())
     };
     let kept: Rc<Regular<Mode::Inner>> = Rc::clone(&lower);
     let pull = move |seeds: &[Mode::Inner]| -> Vec<Mode::Inner> {
         let projected: Array2<Mode::Inner> = times(kept.entries.t(), shaped(seeds.to_vec(), shape).view());
-        listed(half(&kept.solve_both_sides(mirrored(&projected).view(), true)).view())
+        listed(half(kept.solve_both_sides(mirrored(projected).view(), true)).view())
     };
     let mut factor: Array2<Mode> =
         shaped(Mode::chain_linear(&listed(lower.entries.view()), &listed(matrix), push, pull), shape);
-    factor
-        .indexed_iter_mut()
-        .filter(|((row, column), _)| row < column)
-        .for_each(|(_, zero)| *zero = Mode::constant(0.0));
+    (0..shape.0).for_each(|row| factor.slice_mut(s![row, row + 1..]).fill(Mode::constant(0.0)));
     factor
 }

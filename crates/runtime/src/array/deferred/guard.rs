@@ -1,0 +1,72 @@
+//! What a twin calls before it uses a part of a parameter, which may be or hold an array that is not filled.
+
+use super::{fill, fill_all};
+use crate::Scalar;
+use crate::array::Use;
+use crate::array::bulk::Start;
+use crate::array::fused::Readable;
+use crate::bridge::{Atom, rungs};
+
+/// A number, a text or a sequence of them.
+pub trait Flat {}
+
+impl Flat for f64 {}
+impl Flat for f32 {}
+impl Flat for str {}
+impl Flat for String {}
+impl<Target: Flat + ?Sized> Flat for &Target {}
+impl<Item: Flat> Flat for Vec<Item> {}
+impl<Item: Flat> Flat for [Item] {}
+impl<Item: Flat, const LENGTH: usize> Flat for [Item; LENGTH] {}
+impl<Item: Flat> Flat for Option<Item> {}
+impl<First: Flat, Second: Flat> Flat for (First, Second) {}
+impl<Mode, Float> Flat for crate::Active<Mode, Float> {}
+impl Flat for usize {}
+
+/// A vector, a slice or an array of the standard library, behind any number of references.
+pub trait Sequence {}
+
+impl<Item> Sequence for Vec<Item> {}
+impl<Item> Sequence for [Item] {}
+impl<Item, const LENGTH: usize> Sequence for [Item; LENGTH] {}
+impl<Target: Sequence + ?Sized> Sequence for &Target {}
+
+#[inline]
+fn guard_array<Mode: Scalar, Item>(first: *const Item, usage: Use) {
+    match Start::<Mode>::of(first) {
+        Some(_) if matches!(usage, Use::Whole | Use::Shape) => {}
+        Some(start) => fill(start),
+        None if typeid::of::<Item>() == typeid::of::<usize>() => {}
+        None => guard_other::<Mode>(size_of::<Item>()),
+    }
+}
+
+/// What is smaller than a pointer reaches no array.
+#[inline]
+fn guard_other<Mode: Scalar>(size: usize) {
+    if size >= size_of::<usize>() {
+        fill_all::<Mode>();
+    }
+}
+
+rungs! {
+    "Fills the arrays whose entries this use of a value may read."
+    Rung0 [Value: Flat] (Value, ())
+    pub fn guard(&self, _: &Value, _: Use) {}
+    Rung1 [Value: Atom] (Value, ())
+    pub fn guard(&self, _: &Value, _: Use) {}
+    Rung2 [Value: Readable] (Value, ())
+    pub fn guard(&self, array: &Value, usage: Use) {
+        guard_array::<Mode, Value::Item>(array.array().as_ptr(), usage);
+    }
+    Rung3 [Value: Sequence] (Value, ())
+    pub fn guard(&self, _: &Value, usage: Use) {
+        if !matches!(usage, Use::Items | Use::Shape) {
+            fill_all::<Mode>();
+        }
+    }
+    Rung10 [Value: ?Sized] (Value, ())
+    pub fn guard(&self, value: &Value, _: Use) {
+        guard_other::<Mode>(size_of_val(value));
+    }
+}
