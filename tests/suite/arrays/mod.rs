@@ -14,6 +14,7 @@ macro_rules! agrees {
 mod catalog;
 mod deferred;
 mod gaussian_mixture;
+mod lanes;
 mod layouts;
 mod linalg;
 mod methods;

@@ -165,7 +165,8 @@ impl<'names> Call<'names> {
         let only_share: bool = types.iter().any(|ty| may_share_arrays(ty))
             && types.iter().all(|ty| may_share_arrays(ty) || is_numeric(ty));
         let mapping: Ident = hidden("mapping");
-        (is_gradient && only_share && self.outer.is_none()).then(|| quote!(#mapping.defer_arrays(#has_guards);))
+        (is_gradient && only_share && self.outer.is_none())
+            .then(|| quote!(#Runtime::with_arrays!(#mapping.defer_arrays(#has_guards), ());))
     }
 
     /// The closure that takes the arguments into a mode.

@@ -40,6 +40,11 @@ fn anchor(expr: &Expr) -> Span {
 impl Printer<'_> {
     /// Prints the children, and gives the expression's replacement if its own syntax changes shape.
     fn rewrite(&mut self, expr: &mut Expr, node: &Node, span: Span) -> Option<TokenStream> {
+        if let Expr::Binary(binary) = expr
+            && let Some(tree) = self.tree(binary)
+        {
+            return Some(tree);
+        }
         match expr {
             Expr::Path(named) if node.is_converted_capture => {
                 let copy: Ident = capture_name(last_name(&named.path), self.depth);
@@ -148,7 +153,7 @@ impl Printer<'_> {
                 let mut right: TokenStream = right.to_token_stream();
                 if self.plan.has_arrays && super::arrays::is_named_place(left) {
                     let probe = quote_spanned!(span=> #runtime::bridge::probe::<#mode, _, _>(&(&#left, &#operand)));
-                    right = quote_spanned!(span=> match (#right) { #operand => #probe.repeated(#operand) });
+                    right = quote_spanned!(span=> match (#right) { #operand => #runtime::with_arrays!(#probe.repeated(#operand), #operand) });
                 }
                 return Some(quote_spanned!(span=> (match (#right) { #operand => #left #op #operand })));
             }

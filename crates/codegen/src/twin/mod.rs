@@ -39,6 +39,8 @@ struct Printer<'names> {
     tests: Vec<TokenStream>,
     /// The guards that start the body of each `for`, by its address.
     guards: HashMap<usize, Stmt>,
+    /// Whether the code is the second form of some arithmetic on arrays.
+    is_in_tree: bool,
 }
 
 /// The attributes that a twin takes over from its function.
@@ -262,6 +264,7 @@ impl<'names> Printer<'names> {
             lifts: Vec::new(),
             tests: Vec::new(),
             guards: HashMap::new(),
+            is_in_tree: false,
         }
     }
 }

@@ -40,6 +40,7 @@ pub use formula::{LoweredFormula, anchor, lower_formula};
 pub use input::{Argument, Input, Origin, Root, Step};
 pub use library::mathematical_constant;
 pub use source::Source;
+pub use source::excerpted_function;
 
 use adjoin_ir::{IntType, Kind, TermId, Terms, Var};
 use emit::{Emitter, Scalar, Sort};

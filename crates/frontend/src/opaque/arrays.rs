@@ -5,6 +5,7 @@
 use super::Names;
 use super::syntax::{bare, bare_type, last_name, mentions, mentions_any, type_arguments, type_segment};
 use super::types::{is_float, is_numeric};
+use super::vocabulary::Method;
 use proc_macro2::Ident;
 use quote::ToTokens;
 use syn::parse::ParseStream;
@@ -31,6 +32,16 @@ const COMPUTING: &[&str] = &[
     "mapv", "mapv_into", "map_axis", "fold_axis", "map_collect", "dot", "sum_axis", "product_axis", "var_axis",
     "std_axis", "cumprod", "pow2", "powi", "powf", "clamp", "to_owned",
 ];
+
+/// The methods that give a shared view of an array, and read none of its entries.
+pub(super) const VIEWS: &[&str] = &["t", "view", "row", "column", "slice", "slice_axis", "index_axis"];
+
+/// Whether the method is one of ndarray's or a float's that neither moves nor changes its receiver, and runs no closure.
+pub fn only_borrows(call: &ExprMethodCall) -> bool {
+    let name: String = call.method.to_string();
+    let is_maths: bool = Method::of(&name, call.args.len()) == Method::Unary && call.args.is_empty();
+    is_maths || VIEWS.contains(&&*name) || ["dot", "pow2", "sum_axis"].contains(&&*name)
+}
 
 /// The kind of array that a name stands for, without the number of axes: `ArrayView` for `ArrayView2`.
 fn kind(name: &Ident) -> Option<&'static str> {
@@ -94,7 +105,7 @@ pub(super) fn takes_shape(path: &Path) -> bool {
 pub fn is_array_valued(expr: &Expr) -> bool {
     let is_listed = |call: &ExprMethodCall| {
         let name: String = call.method.to_string();
-        let is_maths: bool = super::vocabulary::Method::of(&name, call.args.len()) == super::vocabulary::Method::Unary;
+        let is_maths: bool = Method::of(&name, call.args.len()) == Method::Unary;
         is_maths || REARRANGING.contains(&&*name) || COMPUTING.contains(&&*name)
     };
     match bare(expr) {

@@ -75,7 +75,7 @@ impl<'data, Mode: Scalar, Function: Elementwise<ARITY>, const ARITY: usize> Fuse
 
     /// The operands, if all are floats that fit the shape, and it pays to run in lanes. `own` stands for [`Input::Own`].
     #[inline(always)]
-    fn operands<'call>(
+    pub(super) fn operands<'call>(
         &'call self,
         own: Strided<'call, Mode>,
         shape: &[usize],

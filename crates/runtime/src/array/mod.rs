@@ -20,19 +20,28 @@ mod layout;
 mod linalg;
 mod numeric;
 mod term;
-mod uses;
+mod tree;
 
 pub use bulk::{Bulk, Elementwise};
 pub(crate) use bulk::{Link, Product, pull_links};
 pub use convert::viewed;
 pub(crate) use deferred::{Deferral, Pending};
-pub use deferred::{fill_all, is_deferring};
+pub use deferred::{Unguarded, Use, fill_all, is_deferring};
 pub use dot::Factor;
 pub use entry::{ArrayElement, Entry};
 pub use fused::{Fused, Input};
 pub use linalg::{LinalgError, LinearAlgebra};
 pub use term::Term;
-pub use uses::{Unguarded, Use};
+pub use tree::{Branch, Leaf, Tree};
+
+/// The first expression, which needs the feature `ndarray`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_arrays {
+    ($present:expr, $absent:expr) => {
+        $present
+    };
+}
 
 /// The methods that stand in for ndarray's own.
 pub mod methods {

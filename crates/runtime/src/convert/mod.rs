@@ -88,10 +88,9 @@ impl<Leaf> Mapping<Leaf> {
     }
 
     /// Puts off the conversion of large arrays, if the twin that gets them `has_guards`. Only a gradient may do so.
+    #[cfg(feature = "ndarray")]
     #[inline(always)]
-    #[cfg_attr(not(feature = "ndarray"), expect(unused_variables))]
     pub fn defer_arrays(&mut self, has_guards: bool) {
-        #[cfg(feature = "ndarray")]
         if has_guards {
             self.pending = Some(Box::default());
         }

@@ -1,6 +1,7 @@
 //! Prints a closure's arithmetic again, as code that is generic over its number and so can run in lanes.
 
 use crate::spelling::hidden;
+use adjoin_frontend::kernel::excerpted_function;
 use adjoin_frontend::opaque::syntax::{bare, is_float_literal, last_name, place_root};
 use adjoin_frontend::opaque::types::{is_float, parameters};
 use adjoin_frontend::opaque::{Meaning, Names};
@@ -114,7 +115,7 @@ impl<'names> Function<'names> {
         match self.names.meaning(&callee.path, true) {
             Meaning::OfFloat => self.primitive(last_name(&callee.path), call.args.iter().collect()),
             Meaning::Marked(marked) if !self.is_callee && marked.result().is_some_and(is_float) => {
-                let function: ItemFn = syn::parse_str(&marked.source).ok()?;
+                let function: ItemFn = excerpted_function(&marked.source)?;
                 let is_number = |parameter: &syn::PatType| is_float(&parameter.ty) && parameter.attrs.is_empty();
                 let names =
                     parameters(&function.sig).map(|parameter| binding(&parameter.pat).filter(|_| is_number(parameter)));

@@ -125,8 +125,8 @@ impl Printer<'_> {
             ("for_each", 1, Some(count)) => (Form::Zip, Work::Writes(0), count),
             ("fold", 2, Some(count)) if !node.is_plain() => (Form::Zip, Work::Sums, count),
             ("mapv" | "mapv_into" | "mapv_inplace", 1, _) if node.is_twin => (Form::OfArrays, Work::Maps, 1),
-            ("map_inplace", 1, _) => (Form::OfArrays, Work::Writes(0), 1),
-            ("zip_mut_with", 2, _) => (Form::OfArrays, Work::Writes(0), 2),
+            ("map_inplace", 1, _) if !self.plan.is_plain(&call.receiver) => (Form::OfArrays, Work::Writes(0), 1),
+            ("zip_mut_with", 2, _) if !self.plan.is_plain(&call.receiver) => (Form::OfArrays, Work::Writes(0), 2),
             _ if node.is_plain() || !is_array_valued(&call.receiver) => return None,
             // A place is named twice.
             _ if is_place(&call.receiver) && !is_named_place(&call.receiver) => return None,
@@ -230,7 +230,7 @@ impl Printer<'_> {
         };
         quote! {
             (match (#(#values,)*) {
-                (#(mut #names,)*) => match #attempt {
+                (#(mut #names,)*) => match #runtime::with_arrays!(#attempt, ::core::option::Option::None) {
                     ::core::option::Option::Some(#result) => #result,
                     ::core::option::Option::None => #call,
                 }

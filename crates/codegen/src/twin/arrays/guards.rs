@@ -124,7 +124,8 @@ impl Printer<'_> {
 
     fn if_deferring(&self, guards: TokenStream) -> Option<Stmt> {
         let mode: &TokenStream = &self.types.mode;
-        let test: TokenStream = quote!(if #Runtime::array::is_deferring::<#mode>() { #guards });
+        let test: TokenStream =
+            quote!(#Runtime::with_arrays!(if #Runtime::array::is_deferring::<#mode>() { #guards }, ()));
         (!guards.is_empty()).then(|| Stmt::Expr(Expr::Verbatim(test), Some(Default::default())))
     }
 }

@@ -3,6 +3,7 @@
 mod function;
 mod fused;
 pub(super) mod guards;
+mod tree;
 
 use crate::spelling::Runtime;
 use adjoin_frontend::opaque::arrays::is_array_reference;

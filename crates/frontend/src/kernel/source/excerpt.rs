@@ -151,6 +151,24 @@ impl Visit<'_> for Callees {
     }
 }
 
+/// The function that the excerpt in a mark is of, as it is written.
+pub fn excerpted_function(excerpt: &str) -> Option<syn::ItemFn> {
+    let (path, file) = excerpt.split_once(SEPARATOR)?;
+    let mut items: Vec<Item> = syn::parse_str::<syn::File>(file).ok()?.items;
+    let mut names = path.split(' ');
+    let name: &str = names.next_back()?;
+    for module in names {
+        items = items.into_iter().find_map(|item| match item {
+            Item::Mod(inner) if inner.ident == module => Some(inner.content?.1),
+            _ => None,
+        })?;
+    }
+    items.into_iter().find_map(|item| match item {
+        Item::Fn(function) if function.sig.ident == name => Some(function),
+        _ => None,
+    })
+}
+
 impl Items {
     /// The path of a function of this module, and a file that has it, as `text`, with all that it needs.
     pub(super) fn excerpt(&self, home: ModuleId, name: &str, text: &str) -> String {

@@ -16,6 +16,8 @@ pub use attributes::{derived, is_named};
 pub use index::{EntryId, ModuleId, Namespace};
 pub use resolve::{Resolved, is_standard};
 
+pub use excerpt::excerpted_function;
+
 use super::scope::mentioned;
 use crate::opaque::{Mark, MarkedFunction, Names};
 use index::{Entry, Index, Module};

@@ -206,6 +206,11 @@ impl Plan {
         self.nodes.get(&address(expr))?.crossing.as_ref()
     }
 
+    /// Whether no differentiated value reaches an expression that has not been taken out.
+    pub fn is_plain(&self, expr: &Expr) -> bool {
+        self.nodes.get(&address(expr)).is_none_or(Node::is_plain)
+    }
+
     /// Takes out how to print a type annotation.
     pub fn take_annotation(&mut self, ty: &Type) -> Option<Annotation> {
         self.annotations.remove(&address(ty))

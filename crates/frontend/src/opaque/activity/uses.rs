@@ -4,7 +4,7 @@
 
 use super::plan::address;
 use super::{Crossing, Plan};
-use crate::opaque::arrays::may_share_arrays;
+use crate::opaque::arrays::{VIEWS, may_share_arrays};
 use crate::opaque::syntax::bare;
 use crate::opaque::types::parameters;
 use crate::opaque::{MarkedFunction, Meaning, Names};
@@ -12,9 +12,6 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprCall, ExprForLoop, ExprMethodCall, Member, Pat, UnOp};
-
-/// The methods that give a view of an array, and read none of its entries.
-const VIEWS: &[&str] = &["t", "view", "row", "column", "slice", "slice_axis", "index_axis"];
 
 /// The methods that measure an array or a sequence.
 const MEASURES: &[&str] = &["len", "is_empty", "nrows", "ncols", "ndim", "dim", "raw_dim", "shape", "len_of"];
@@ -118,7 +115,7 @@ impl<'ast> Search<'ast> {
     }
 
     fn crosses(&self, expr: &Expr, crossing: Crossing) -> bool {
-        self.plan.nodes.get(&address(expr)).is_some_and(|node| node.crossing == Some(crossing))
+        self.plan.crossing_of(expr) == Some(&crossing)
     }
 
     /// Visits an operand that the runtime reads as a whole.

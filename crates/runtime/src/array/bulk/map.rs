@@ -49,6 +49,7 @@ impl<Inner: Scalar, Function: Elementwise<ARITY>, const ARITY: usize> Job for Ev
     fn run<Target: Isa>(self) {
         let &Pass { ref operands, shape: [rows, columns], target, target_down, first, is_narrow } = self.0;
         let width: usize = Target::Narrow::<Inner>::WIDTH;
+        const { assert!(Target::Narrow::<Inner>::WIDTH <= SLACK) };
         let (mut values, mut wanted) = ([Target::Narrow::<Inner>::constant(0.0); ARITY], [false; ARITY]);
         for index in 0..ARITY {
             wanted[index] = !operands[index].slopes.is_null();

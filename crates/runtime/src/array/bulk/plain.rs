@@ -11,6 +11,9 @@ use std::mem::MaybeUninit;
 /// Up to this many entries of the right operand, a product costs less than the library's packing does.
 const FEW_FACTORS: usize = 512;
 
+/// From this length on, a thin product goes along whole rows.
+const LONG_ROW: usize = 64;
+
 impl Bulk<f64> for f64 {
     fn multiply<Float: Width>(left: Plane<'_, f64>, right: Plane<'_, f64>) -> Vec<f64> {
         let mut product: Array2<f64> = Array2::zeros((left.shape[0], right.shape[1]));
@@ -59,14 +62,15 @@ pub(crate) fn add_product<Float: NdFloat>(
     };
     let (is_thin, are_rows_whole): (bool, bool) = (left.nrows() == 1 || left.ncols() == 1, runs_across(&total));
     let is_inner: bool = left.nrows() == 1 && right.strides()[0] == 1 && (right.ncols() == 1 || !runs_across(&right));
+    let is_small: bool = right.len() <= FEW_FACTORS && size_of::<Float>() == size_of::<f64>();
     let factors: &mut Factors<Float> = &mut Factors { left: left.view(), right: right.view(), total: total.view_mut() };
     if left.is_empty() || right.is_empty() {
     } else if is_inner && right.nrows() >= 8 {
         dispatch::<f64, _>(InnerProducts(factors));
-    } else if are_rows_whole && right.len() <= FEW_FACTORS && size_of::<Float>() == size_of::<f64>() {
-        same_type(factors).into_iter().for_each(|factors| dispatch::<f64, _>(Tiles(factors)));
-    } else if are_rows_whole && is_thin && runs_across(&right) {
+    } else if are_rows_whole && is_thin && runs_across(&right) && (!is_small || right.ncols() >= LONG_ROW) {
         dispatch::<f64, _>(ScaledRows(factors));
+    } else if are_rows_whole && is_small {
+        same_type(factors).into_iter().for_each(|factors| dispatch::<f64, _>(Tiles(factors)));
     } else {
         general_mat_mul(Float::one(), &left, &right, Float::one(), &mut total);
     }
@@ -114,13 +118,17 @@ impl<Float: NdFloat> Job for ScaledRows<'_, '_, Float> {
 
 #[inline(always)]
 fn add_scaled<Float: NdFloat, const ROWS: usize>(total: &mut [Float], mut rows: [(Float, &[Float]); ROWS]) {
+    let count: usize = total.len();
     for (_, terms) in &mut rows {
-        *terms = &terms[..total.len()];
+        *terms = &terms[..count];
     }
-    for (column, total) in total.iter_mut().enumerate() {
-        for (factor, terms) in rows {
-            *total += factor * terms[column];
+    for column in 0..count {
+        let mut sum: Float = total[column];
+        for (factor, terms) in &rows {
+            // SAFETY: each row has been cut to that length. A check would leave many columns to scalar code.
+            sum += *factor * unsafe { *terms.get_unchecked(column) };
         }
+        total[column] = sum;
     }
 }
 
@@ -199,7 +207,14 @@ fn add_tile<'right, Vector: Lanes<Scalar = f64>, const ROWS: usize>(
     }
     for (index, sum) in sums.into_iter().enumerate() {
         let places: &mut [f64] = &mut contiguous(total.row_mut(row + index).into_slice())[column..];
-        (Vector::load(places) + sum).store(places);
+        // A short vector would stall the load of the next row's, which it overlaps.
+        if 2 * places.len() > Vector::WIDTH {
+            (Vector::load(places) + sum).store(places);
+        } else {
+            for (lane, place) in places.iter_mut().enumerate() {
+                *place += sum.lane(lane);
+            }
+        }
     }
     ROWS
 }

@@ -6,9 +6,10 @@ use super::recording::{pack, unpack};
 use super::{Bulk, Plane, Start, scalarwise};
 use crate::array::deferred::{self, Entry, Gradient};
 use crate::array::entry::renamed;
-use crate::tape::block::{self, Store, Sweep};
+use crate::lanes::SlotLanes;
+use crate::tape::block::{self, SLACK, Store, Sweep};
 use crate::tape::{CONSTANT, Slot};
-use crate::{Reverse, Scalar};
+use crate::{Isa, Job, Lanes, Reverse, Scalar, dispatch};
 use ndarray::{Array2, ArrayViewMut2, ShapeBuilder};
 
 /// Below this many multiplications, a product of `f32` gains less from its width than the conversions cost.
@@ -54,18 +55,28 @@ fn matrix<Item>(entries: &mut [Item], [rows, columns]: [usize; 2], down: usize) 
     unsafe { ArrayViewMut2::from_shape_ptr((rows, columns).strides((down, 1)), entries.as_mut_ptr()) }
 }
 
-/// [`Adjoints::Rows`], if the slots lie so.
-#[inline(always)]
-fn as_rows(slots: &[Slot], [rows, columns]: [usize; 2]) -> Option<Adjoints> {
-    let first: Slot = slots[0];
-    let down: Slot = if rows > 1 { slots[columns].checked_sub(first)? } else { columns as Slot };
-    let length: usize = if down as usize == columns { rows * columns } else { columns };
-    let is_run = |row: usize| {
-        let (run, start) = (&slots[row * length..][..length], first.wrapping_add(down.wrapping_mul(row as Slot)));
-        run.iter().fold((0, start), |(strays, next), slot| (strays | (slot ^ next), next.wrapping_add(1))).0 == 0
-    };
-    let runs: usize = if length == columns { rows } else { 1 };
-    (first != CONSTANT && down as usize >= columns && (0..runs).all(is_run)).then_some(Adjoints::Rows { first, down })
+/// [`Adjoints::Rows`], if the listed slots lie so.
+struct AsRows<'list>(&'list [Slot], [usize; 2]);
+
+impl Job for &AsRows<'_> {
+    type Output = Option<Adjoints>;
+
+    #[inline(always)]
+    fn run<Target: Isa>(self) -> Option<Adjoints> {
+        let &AsRows(slots, [rows, columns]) = self;
+        let first: Slot = slots[0];
+        let down: Slot = if rows > 1 { slots[columns].checked_sub(first)? } else { columns as Slot };
+        (first != CONSTANT && down as usize >= columns).then_some(())?;
+        let [rows, columns]: [usize; 2] = if down as usize == columns { [1, rows * columns] } else { [rows, columns] };
+        for row in 0..rows {
+            for column in (0..columns).step_by(SLACK) {
+                let lanes: &SlotLanes = slots[row * columns + column..].first_chunk()?;
+                let is_placed: bool = lanes[0] as usize == first as usize + row * down as usize + column;
+                (is_placed && Target::Narrow::<f64>::is_run(lanes, SLACK.min(columns - column))).then_some(())?;
+            }
+        }
+        Some(Adjoints::Rows { first, down })
+    }
 }
 
 impl Operand {
@@ -99,10 +110,12 @@ impl Operand {
                 .for_each(|(place, value)| *place = value.primal() as f32);
             list
         };
-        let placed = |start: usize| {
-            as_rows(&slots[start..], shape).inspect(|_| slots.truncate(start)).unwrap_or(Adjoints::Listed(start))
-        };
-        Operand { shape, is_transposed, values, adjoints: list.map_or(Adjoints::None, placed) }
+        let mut adjoints: Adjoints = Adjoints::None;
+        if let Some(start) = list {
+            let rows: Option<Adjoints> = dispatch::<f64, _>(&AsRows(&slots[start..], shape));
+            adjoints = rows.inspect(|_| slots.truncate(start)).unwrap_or(Adjoints::Listed(start));
+        }
+        Operand { shape, is_transposed, values, adjoints }
     }
 
     #[inline(always)]

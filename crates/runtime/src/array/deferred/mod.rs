@@ -7,7 +7,9 @@
 //! An operator defers only arrays behind shared references, and only for a twin that has [guards](guard). Those come
 //! before each use of a parameter that is not known to end up here, so no other code meets an entry that is not set.
 
-pub(super) mod guard;
+mod guard;
+
+pub use guard::{Unguarded, Use};
 
 use super::bulk::{Plane, Start};
 use super::entry::renamed;
