@@ -230,3 +230,60 @@ fn a_panic_leaves_nothing_behind() {
     let network = network();
     assert_close(&grad!(views)(&network).to_flat(), &vjp!(views)(&network).1(1.0).to_flat(), 1e-12);
 }
+
+#[derive(Differentiable)]
+struct Problem {
+    inputs: Array2<f64>,
+    targets: Array2<f64>,
+}
+
+#[differentiable]
+impl Problem {
+    fn misfit(&self, weights: &Array2<f64>) -> f64 {
+        (self.inputs.dot(weights) - &self.targets).pow2().sum()
+    }
+
+    fn corner(&self) -> f64 {
+        self.inputs[[1, 1]]
+    }
+}
+
+#[differentiable]
+impl Layer {
+    fn entry_of(&self, table: &Array2<f64>, row: usize) -> f64 {
+        self.scale * table[[row, 0]]
+    }
+
+    fn first_of<'a>(&self, table: &'a Array2<f64>) -> ArrayView1<'a, f64> {
+        table.row(0)
+    }
+}
+
+#[test]
+fn a_captured_value_is_read_in_place() {
+    let problem = Problem { inputs: table(40, WIDTH, 0.0), targets: table(40, WIDTH, 1.0) };
+    let weights = table(WIDTH, WIDTH, 2.0);
+    let expected = 2.0 * problem.inputs.t().dot(&(problem.inputs.dot(&weights) - &problem.targets));
+    assert_close(&grad!(|w: &Array2<f64>| problem.misfit(w))(&weights), &expected, 1e-12);
+    let (_, back) = vjp!(|w: Array2<f64>| problem.misfit(&w) * problem.corner())(weights);
+    let corner = problem.corner();
+    drop(problem);
+    assert_close(&back(1.0), &(corner * expected), 1e-12);
+}
+
+#[test]
+fn a_method_takes_a_constant_array() {
+    #[differentiable]
+    fn loss(layer: &Layer, #[adjoin(constant)] data: &Array2<f64>) -> f64 {
+        let own = table(40, WIDTH, 5.0);
+        let (output, first) = (layer.forward(&own), layer.first_of(data));
+        drop(own);
+        let entries: f64 = (0..3).map(|row| layer.entry_of(data, row)).sum();
+        (layer.forward(data) * output).sum() + first.dot(&layer.bias) + entries + layer.penalty()
+    }
+    let (layer, data) = (*network().head, table(40, WIDTH, 6.0));
+    let direction = grad!(loss)(&layer, &data);
+    let (value, slope) = adjoin::jvp!(loss)(&layer, &data, &direction);
+    assert_close([&value_and_grad!(loss)(&layer, &data).0], [&value], 1e-12);
+    assert_close([&direction.to_flat().iter().map(|entry| entry * entry).sum()], [&slope], 1e-12);
+}

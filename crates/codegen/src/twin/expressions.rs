@@ -61,6 +61,13 @@ impl Printer<'_> {
             }
             Expr::Call(call) => self.call(call, node, span),
             Expr::MethodCall(call) if let Some(fusion) = self.fusion(call, node) => Some(self.fuse(call, fusion)),
+            Expr::MethodCall(call) if let constants @ [_, ..] = &self.constant_arguments(call)[..] => {
+                visit_mut::visit_expr_method_call_mut(self, call);
+                call.turbofish
+                    .iter_mut()
+                    .for_each(|types| self.types.visit_angle_bracketed_generic_arguments_mut(types));
+                Some(self.deferring(call, constants))
+            }
             Expr::Macro(call) => Operator::of(&call.mac).map(|operator| self.operator(operator, &call.mac, node)),
             Expr::Closure(closure) => {
                 closure.inputs.iter_mut().for_each(|input| self.pattern(input));

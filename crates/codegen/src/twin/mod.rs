@@ -222,6 +222,7 @@ pub(crate) fn closure(
     let plan: Plan = plan_closure(names, &closure, &active)?;
     refuse_unmarked(plan.unmarked_callee.as_ref())?;
     let depth: usize = outer.map_or(1, |outer| outer.depth + 1);
+    let has_guards: bool = plan.has_arrays && outer.is_none();
     let convert = |Capture { name, is_active }: &Capture| {
         let (copy, runtime) = (capture_name(name, depth), runtime_at(name.span()));
         match outer.filter(|_| *is_active) {
@@ -230,9 +231,12 @@ pub(crate) fn closure(
                 quote_spanned!(name.span()=> let #copy = #runtime::bridge::probe::<#outer_mode, _, _>(&#place).raise::<#mode>(&#place);)
             }
             None => {
+                let view: TokenStream =
+                    quote_spanned!(name.span()=> #runtime::bridge::probe::<#mode, _, _>(&#name).view(&#name));
+                let view: TokenStream = if has_guards { arrays::guards::converting(&view) } else { view };
                 let original: Ident = hidden("original");
                 quote_spanned! {name.span()=>
-                    let #copy = #runtime::bridge::probe::<#mode, _, _>(&#name).view(&#name);
+                    let #copy = #view;
                     let #original = #runtime::bridge::probe::<#mode, _, _>(&&#name).original(&&#name, &#copy);
                 }
             }
@@ -241,8 +245,11 @@ pub(crate) fn closure(
     let captures: TokenStream = plan.captures.iter().map(convert).collect();
     let checks: TokenStream = plan.named_functions.iter().map(check_unshadowed).collect();
     let mut printer: Printer = Printer::new(names, mode, plan, depth);
-    let guards: Option<Stmt> =
-        (printer.plan.has_arrays && outer.is_none()).then(|| printer.guard_inputs(&closure)).flatten();
+    let guards: Option<Stmt> = has_guards.then(|| printer.guard_closure(&closure)).flatten();
+    let constants: Option<TokenStream> = (has_guards && !captures.is_empty()).then(|| {
+        let (name, constants): (Ident, TokenStream) = (hidden("constants"), printer.constants(quote!(true)));
+        quote!(let #name = #constants;)
+    });
     closure.inputs.iter_mut().for_each(|input| printer.visit_pat_mut(input));
     printer.declare_cells(None);
     let lifts: Vec<Stmt> = std::mem::take(&mut printer.lifts);
@@ -251,7 +258,7 @@ pub(crate) fn closure(
     let inputs = closure.inputs.iter();
     let methods: Option<Stmt> = printer.plan.has_arrays.then(arrays::methods);
     let (output, body) = (&closure.output, &closure.body);
-    Ok(quote!(#output { #methods #(let #inputs = #arguments;)* #guards #checks #captures #(#lifts)* #body }))
+    Ok(quote!(#output { #methods #(let #inputs = #arguments;)* #checks #constants #captures #guards #(#lifts)* #body }))
 }
 
 impl<'names> Printer<'names> {

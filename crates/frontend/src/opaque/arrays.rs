@@ -78,6 +78,11 @@ pub fn is_borrowed_array(ty: &Type) -> bool {
     }
 }
 
+/// Whether the type is an array of floats.
+pub fn is_array(ty: &Type) -> bool {
+    kind_of_floats(ty).is_some()
+}
+
 /// Whether a parameter of this type may be or hold arrays, and lets no code move or change them.
 pub fn may_share_arrays(ty: &Type) -> bool {
     let is_shared: bool = matches!(bare_type(ty), Type::Reference(reference) if reference.mutability.is_none());

@@ -17,6 +17,17 @@ macro_rules! with_arrays {
     };
 }
 
+/// Stands in for what would put off the conversion of arrays.
+pub struct AtOnce;
+
+impl AtOnce {
+    /// The value itself.
+    #[inline(always)]
+    pub fn around<Output>(self, output: Output) -> Output {
+        output
+    }
+}
+
 /// The methods that stand in for ndarray's own.
 pub mod methods {}
 

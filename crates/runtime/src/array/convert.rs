@@ -1,5 +1,6 @@
 //! Conversions of arrays between plain code and the modes. Each keeps the memory order of a contiguous array.
 
+use super::deferred::defer_constant;
 use super::entry::renamed;
 use super::layout::Layout;
 use super::term::exact;
@@ -106,7 +107,10 @@ macro_rules! arrays {
                     let $this: &Self = self;
                     let shared: Option<Self> = $shared;
                     shared.and_then(|shared| same_type(shared).ok()).unwrap_or_else(|| {
-                        let $copied: Copied<Item::Twin, Dim> = Copied::new(self, Item::to_twin);
+                        let $copied: Copied<Item::Twin, Dim> = match self.as_slice().and_then(defer_constant) {
+                            Some(twins) => Copied::like(self, twins),
+                            None => Copied::new(self, Item::to_twin),
+                        };
                         $built
                     })
                 }

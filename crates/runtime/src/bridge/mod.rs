@@ -18,7 +18,7 @@ pub use crate::convert::arena::converted_once;
 pub use cells::taking_back;
 pub use fields::OwnClone;
 pub use frozen::{Extent, Frozen, converted_within, thawed};
-pub use lift::{Atom, Held, Lifted, kept};
+pub use lift::{Held, Lifted, kept};
 pub use lower::{FromActive, Lent};
 pub use names::{
     Derived, Erase, Id, IsConvertible, IsDifferentiable, Named, Names, Otherwise, Select, SelectGradient, SelectTwin,

@@ -191,6 +191,8 @@ pub(crate) fn converted_in<'kept, 'place, Place: ?Sized, Converted, Convert: FnO
         // SAFETY: the same closure made this value, and the entry is removed before the memory is reset.
         return unsafe { &*kept.cast() };
     }
+    #[cfg(feature = "ndarray")]
+    crate::array::convert_at_once();
     let kept: &Converted = keep(convert(place));
     with_copies(holder, |copies| copies.insert(key, std::ptr::from_ref(kept).cast()));
     kept

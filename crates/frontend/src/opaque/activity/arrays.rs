@@ -8,7 +8,7 @@ use super::wants::{Want, has_named_field};
 use super::{Analysis, Crossing, Source, Value};
 use crate::opaque::Flow;
 use crate::opaque::arrays::{REARRANGING, is_array_valued, makes_mutable_view, takes_shape, zipped};
-use crate::opaque::syntax::{bare, is_float_literal, last_name, mentions};
+use crate::opaque::syntax::{bare, is_float_literal, last_name, mentions, mentions_any};
 use crate::opaque::vocabulary::Method;
 use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, Path};
 
@@ -91,7 +91,16 @@ impl<'ast> Analysis<'ast> {
         let may_be_array: bool = !matches!(receiver.flow, Flow::Twin | Flow::Table | Flow::Tuple(_));
         (may_be_array && !receiver.is_iterator).then_some(())?;
         let entries: (Value, Source) = self.entries_of(&call.receiver);
+        let is_of_twin: bool = !receiver.flow.is_plain() && self.names.own_method_is_generic(call).is_none();
         match (name.as_str(), call.args.len()) {
+            ("abs_diff_eq", 2) | ("relative_eq", 3) if is_of_twin => {
+                Some(self.refuse_method(call, "compare what `stop_gradient` gives"))
+            }
+            ("cast" | "split_complex", 0)
+                if is_of_twin && mentions_any(&call.receiver, &["raw_view", "raw_view_mut"]) =>
+            {
+                Some(self.refuse_method(call, "read the entries through a view"))
+            }
             ("dot", 1) => Some(self.visit_dot(expr, call, receiver)),
             ("dim" | "raw_dim", 0) | ("len_of", 1) => {
                 call.args.iter().for_each(|axis| drop(self.visit(axis)));
@@ -122,6 +131,11 @@ impl<'ast> Analysis<'ast> {
             _ if REARRANGING.contains(&name.as_str()) => Some(self.visit_rearranging(expr, call, receiver)),
             _ => None,
         }
+    }
+
+    fn refuse_method(&mut self, call: &ExprMethodCall, cure: &str) -> Value {
+        self.refuse(&call.method, &format!("adjoin: the method `{}` is not differentiable: {cure}", call.method));
+        Value::default()
     }
 
     /// What a closure gets from an array or a producer that has been visited.
@@ -280,5 +294,26 @@ impl<'ast> Analysis<'ast> {
             self.promoted.insert(address(expr));
         }
         Some(state)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::opaque::Names;
+    use crate::opaque::activity::plan_function;
+    use syn::{ItemFn, parse_quote};
+
+    #[test]
+    fn a_method_that_is_left_out_is_named() {
+        let bodies = [
+            ("abs_diff_eq", quote::quote!(a.abs_diff_eq(a, 1e-9))),
+            ("relative_eq", quote::quote!(a.t().relative_eq(a, 1e-9, 1e-9))),
+            ("cast", quote::quote!(a.raw_view().cast::<u64>().is_empty())),
+        ];
+        for (name, body) in bodies {
+            let function: ItemFn = parse_quote!(fn test(a: &Array2<f64>) -> bool { #body });
+            let refusal = plan_function(&Names::default(), &function.sig, &[], &function.block).unwrap_err();
+            assert!(refusal.to_string().starts_with(&format!("adjoin: the method `{name}` is not")), "{refusal}");
+        }
     }
 }

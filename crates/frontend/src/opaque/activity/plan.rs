@@ -206,6 +206,14 @@ impl Plan {
         self.nodes.get(&address(expr))?.crossing.as_ref()
     }
 
+    /// Where the copy is kept, if an expression that has not been taken out crosses by [`Crossing::Pass`].
+    pub fn passing_of(&self, expr: &Expr) -> Option<Option<&Reuse>> {
+        self.nodes
+            .get(&address(expr))
+            .filter(|node| node.crossing == Some(Crossing::Pass))
+            .map(|node| node.reuse.as_ref())
+    }
+
     /// Whether no differentiated value reaches an expression that has not been taken out.
     pub fn is_plain(&self, expr: &Expr) -> bool {
         self.nodes.get(&address(expr)).is_none_or(Node::is_plain)

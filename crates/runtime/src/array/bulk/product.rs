@@ -83,15 +83,14 @@ impl Operand {
     #[inline(always)]
     fn new<Inner: Scalar>(plane: Plane<'_, Reverse<Inner>>, store: &mut Store<Inner>, is_narrow: bool) -> Operand {
         let is_transposed: bool = plane.runs_down();
-        let plane: Plane<Reverse<Inner>> = if is_transposed { plane.transposed() } else { plane };
+        let mut plane: Plane<Reverse<Inner>> = if is_transposed { plane.transposed() } else { plane };
         let (shape, count, zero): ([usize; 2], usize, Inner) = (plane.shape, plane.count(), Inner::constant(0.0));
         match Entry::at(plane.start) {
             Some(entry) if plane.steps[0] >= 0 && plane.steps[1] >= 0 => {
                 let adjoints: Adjoints = if entry.is_varied { Adjoints::Deferred } else { Adjoints::None };
                 return Operand { shape, is_transposed, values: Values::Deferred(entry, plane.steps), adjoints };
             }
-            Some(_) => deferred::fill(plane.start),
-            None => {}
+            _ => plane.start = deferred::readable(plane.start),
         }
         let Store { kept, narrow, slots, scratch, .. } = store;
         let values: Values = if is_narrow { Values::Narrow(narrow.len()) } else { Values::Kept(kept.len()) };

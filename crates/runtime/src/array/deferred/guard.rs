@@ -4,7 +4,7 @@ use super::{fill, fill_all};
 use crate::Scalar;
 use crate::array::bulk::Start;
 use crate::array::fused::Readable;
-use crate::bridge::{Atom, rungs};
+use crate::bridge::rungs;
 
 /// What a twin does with a value, if that has the type which the syntax suggests.
 #[derive(Clone, Copy)]
@@ -27,13 +27,14 @@ pub trait Unguarded {
 
 impl<Companion> Unguarded for Companion {}
 
-/// A number, a text or a sequence of them.
+/// A number, a text or a sequence of them. A type that is still open counts as one of these.
 pub trait Flat {}
 
-impl Flat for f64 {}
-impl Flat for f32 {}
-impl Flat for str {}
-impl Flat for String {}
+macro_rules! flat {
+    ($($name:ident)*) => {$(impl Flat for $name {})*};
+}
+
+flat!(f64 f32 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize bool char str String);
 impl<Target: Flat + ?Sized> Flat for &Target {}
 impl<Item: Flat> Flat for Vec<Item> {}
 impl<Item: Flat> Flat for [Item] {}
@@ -41,7 +42,6 @@ impl<Item: Flat, const LENGTH: usize> Flat for [Item; LENGTH] {}
 impl<Item: Flat> Flat for Option<Item> {}
 impl<First: Flat, Second: Flat> Flat for (First, Second) {}
 impl<Mode, Float> Flat for crate::Active<Mode, Float> {}
-impl Flat for usize {}
 
 /// A vector, a slice or an array of the standard library, behind any number of references.
 pub trait Sequence {}
@@ -72,8 +72,6 @@ fn guard_other<Mode: Scalar>(size: usize) {
 rungs! {
     "Fills the arrays whose entries this use of a value may read."
     Rung0 [Value: Flat] (Value, ())
-    pub fn guard(&self, _: &Value, _: Use) {}
-    Rung1 [Value: Atom] (Value, ())
     pub fn guard(&self, _: &Value, _: Use) {}
     Rung2 [Value: Readable] (Value, ())
     pub fn guard(&self, array: &Value, usage: Use) {
