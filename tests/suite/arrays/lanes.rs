@@ -72,7 +72,7 @@ fn a_chain_has_the_memory_order_of_its_steps() {
             &a.t() * 2.0 + a.t(),
             &a.t() - a * 2.0 + a,
             &a.slice(s![.., ..1]) * 2.0 + a.slice(s![.., ..;-1]),
-            a * a + &a.row(0),
+            a * a + a.row(0),
         ]
     }
     let a = matrix(&super::point(25), 5);

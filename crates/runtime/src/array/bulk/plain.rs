@@ -122,13 +122,13 @@ fn add_scaled<Float: NdFloat, const ROWS: usize>(total: &mut [Float], mut rows: 
     for (_, terms) in &mut rows {
         *terms = &terms[..count];
     }
-    for column in 0..count {
-        let mut sum: Float = total[column];
+    for (column, total) in total.iter_mut().enumerate() {
+        let mut sum: Float = *total;
         for (factor, terms) in &rows {
             // SAFETY: each row has been cut to that length. A check would leave many columns to scalar code.
             sum += *factor * unsafe { *terms.get_unchecked(column) };
         }
-        total[column] = sum;
+        *total = sum;
     }
 }
 
