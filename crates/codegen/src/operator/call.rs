@@ -126,7 +126,8 @@ impl<'names> Call<'names> {
         let (point, plan): (Ident, Ident) = (hidden("point"), hidden("plan"));
         let statements: TokenStream = self.point(arguments, &point);
         let start = |mode: usize| -> TokenStream {
-            let (enter, body): (TokenStream, &TokenStream) = (self.enter(arguments, &self.modes[mode], &deferral), &bodies[mode]);
+            let (enter, body): (TokenStream, &TokenStream) =
+                (self.enter(arguments, &self.modes[mode], &deferral), &bodies[mode]);
             let may_have_cells = |((_, role), _): &(&(Ident, Role), &Ident)| {
                 self.outer.is_none() && matches!(role, Role::Probed | Role::Constant | Role::Varied)
             };
