@@ -213,11 +213,11 @@ fn zero_times_infinity_is_zero() {
 #[test]
 fn an_array_in_a_cell_is_read_before_the_twin_runs() {
     #[differentiable]
-    fn total(x: f64, #[adjoin(constant)] cell: &RefCell<Array2<f64>>) -> f64 {
+    fn total(x: f64, #[adjoin(constant)] cell: RefCell<Array2<f64>>) -> f64 {
         x * cell.borrow().sum()
     }
     let cell = RefCell::new(table(WIDTH, WIDTH, 0.0));
-    assert_close([&grad!(total)(1.0, &cell)], [&cell.borrow().sum()], 1e-12);
+    assert_close([&grad!(total)(1.0, cell.clone())], [&cell.borrow().sum()], 1e-12);
 }
 
 #[test]

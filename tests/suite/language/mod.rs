@@ -13,6 +13,7 @@ macro_rules! agree_with_differences {
     )*};
 }
 
+mod cells;
 mod clones;
 mod collections;
 mod constants;

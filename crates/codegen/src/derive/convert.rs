@@ -1,11 +1,10 @@
 //! The conversions of a derived type and of its twin, field by field.
 
 use super::gradient::varied_flag;
-use super::{Derived, Member, variants};
+use super::{Derived, Making, Member, variants};
 use crate::spelling::{Runtime, hidden, mode_parameter};
 use crate::twin::add_mode;
 use adjoin_frontend::opaque::desugar::substitute;
-use adjoin_frontend::opaque::types::is_numeric;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -34,29 +33,6 @@ impl Derived {
         quote!(#of_plain #of_twin impl #parameters #settled for #twin where #(#types: #settled),* {})
     }
 
-    /// The method that takes back what the cells of a copy hold, unless no field can have any.
-    fn take_back(&self, twin_arguments: &TokenStream) -> Option<TokenStream> {
-        let (variants, twin, mode, copy) = (variants(&self.plain), &self.twin.ident, mode_parameter(), hidden("copy"));
-        let may_have_cells = |member: &&Member| !is_numeric(&member.field.ty);
-        variants.iter().flat_map(|variant| &variant.members).find(may_have_cells)?;
-        let arms = variants.iter().map(|variant| {
-            let copy_of = |member: &Member| hidden(&format!("copy{}", member.number));
-            let (original, copied) =
-                (variant.pattern(&self.plain.ident), variant.pattern_of(twin, variant.members.iter().map(copy_of)));
-            let fields = variant.members.iter().filter(may_have_cells).map(|member| {
-                let (field, copy): (&Ident, Ident) = (&member.binding, copy_of(member));
-                quote!(#Runtime::bridge::probe::<#mode, _, _>(#field).field_take_back(#field, #copy);)
-            });
-            quote!((#original, #copied) => { #(#fields)* })
-        });
-        Some(quote! {
-            #[inline]
-            fn take_back(&self, #copy: &#twin #twin_arguments) {
-                match (self, #copy) { #(#arms)* _ => {} }
-            }
-        })
-    }
-
     fn conversion(&self, source: &Ident, source_type: TokenStream, mut generics: Generics) -> TokenStream {
         let (plain, twin, mode) = (&self.plain.ident, &self.twin.ident, mode_parameter());
         let convert: TokenStream = quote!(#Runtime::convert::Convert<#mode>);
@@ -80,25 +56,25 @@ impl Derived {
 
         let (mapping, lowering): (Ident, Ident) = (hidden("mapping"), hidden("lowering"));
         let probe = |field: TokenStream| quote!(#Runtime::bridge::probe::<#mode, _, _>(#field));
-        let to_twin = self.rebuild(quote!(self), source, twin, |Member { binding, .. }| {
+        let to_twin = self.rebuild(quote!(self), source, twin, Making::Conversion, |Member { binding, .. }| {
             let probe: TokenStream = probe(quote!(#binding));
             quote!(#probe.field_to_twin(#binding))
         });
-        let into_twin = self.rebuild(quote!(self), source, twin, |Member { binding, .. }| {
+        let into_twin = self.rebuild(quote!(self), source, twin, Making::Move, |Member { binding, .. }| {
             let probe: TokenStream = probe(quote!(&#binding));
             quote!(#probe.field_into_twin(#binding))
         });
-        let converted = self.rebuild(quote!(self), source, twin, |Member { binding, number, .. }| {
-            let (probe, flag): (TokenStream, Ident) = (probe(quote!(#binding)), varied_flag(*number));
-            quote!(#mapping.field(#flag, |#mapping| #probe.field_convert(#binding, #mapping)))
-        });
-        let to_plain = self.rebuild(quote!(self), source, plain, |Member { binding, .. }| {
+        let converted =
+            self.rebuild(quote!(self), source, twin, Making::Conversion, |Member { binding, number, .. }| {
+                let (probe, flag): (TokenStream, Ident) = (probe(quote!(#binding)), varied_flag(*number));
+                quote!(#mapping.field(#flag, |#mapping| #probe.field_convert(#binding, #mapping)))
+            });
+        let to_plain = self.rebuild(quote!(self), source, plain, Making::Conversion, |Member { binding, .. }| {
             let probe: TokenStream = probe(quote!(#binding));
             quote!(#probe.field_to_plain(#binding, #lowering))
         });
         let (indices, patterns): (Vec<usize>, Vec<TokenStream>) =
             variants(&self.plain).iter().map(|variant| variant.pattern(source)).enumerate().unzip();
-        let take_back: Option<TokenStream> = (source == plain).then(|| self.take_back(&twin_arguments)).flatten();
         quote! {
             impl #parameters #convert for #source_type #bounds {
                 type Twin = #twin #twin_arguments;
@@ -125,7 +101,6 @@ impl Derived {
                 fn to_plain(&self, #lowering: &mut #Runtime::convert::Lowering) -> #plain #plain_arguments {
                     #to_plain
                 }
-                #take_back
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The standard traits of a twin. A derive cannot see the others, so each `impl` holds if the plain type has the trait.
 
-use super::{Derived, Member, variants};
+use super::{Derived, Making, Member, variants};
 use crate::item::implementation::ask_for_twin;
 use crate::spelling::{Runtime, hidden, mode_parameter};
 use adjoin_frontend::opaque::{Beside, OwnClone, Surroundings};
@@ -44,7 +44,7 @@ impl Derived {
         let default: Option<TokenStream> = self.mark.is_projected.then(|| {
             let (plain, if_default) = (self.plain_type(), if_plain_is(quote!(::core::default::Default)));
             let value: TokenStream = quote!(<#plain as ::core::default::Default>::default());
-            let built: TokenStream = self.rebuild(value, &self.plain.ident, name, |Member { binding, .. }| {
+            let built: TokenStream = self.rebuild(value, &self.plain.ident, name, Making::Move, |Member { binding, .. }| {
                 let probe: TokenStream = probe(quote!(&#binding));
                 quote!(#probe.field_into_twin(#binding))
             });
@@ -76,6 +76,7 @@ impl Derived {
                 quote!(self),
                 name,
                 name,
+                Making::Clone,
                 |Member { binding, .. }| quote!(#Runtime::bridge::probe::<#mode, _, _>(#binding).field_clone(#binding)),
             ),
         };

@@ -1,6 +1,6 @@
 //! The gradient of a derived type: the same variants and fields, each with the gradient of its own.
 
-use super::{Derived, Member, Variant, fields_mut, stripped, variants};
+use super::{Derived, Making, Member, Variant, fields_mut, stripped, variants};
 use crate::spelling::{Runtime, hidden};
 use crate::twin::with_static_lifetimes;
 use adjoin_frontend::opaque::desugar::substitute;
@@ -197,7 +197,7 @@ impl Derived {
             };
             variant.members.iter().zip(variant.fields.members()).map(naming).collect()
         });
-        let built: TokenStream = self.rebuild(quote!(self), source, gradient, |member| {
+        let built: TokenStream = self.rebuild(quote!(self), source, gradient, Making::Conversion, |member| {
             let part: TokenStream = call(member, quote!(gradient_from), quote!(#action));
             if source != gradient && self.is_boxed(member.field) { quote!(::std::boxed::Box::new(#part)) } else { part }
         });

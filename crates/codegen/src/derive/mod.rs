@@ -40,6 +40,15 @@ struct Member<'ast> {
     binding: Ident,
 }
 
+/// How a value is made from another, which decides what becomes of its cells.
+#[derive(Clone, Copy)]
+enum Making {
+    Move,
+    Clone,
+    /// From a reference. The cells are shared if others keep using the original.
+    Conversion,
+}
+
 /// The struct, or one variant.
 struct Variant<'ast> {
     name: Option<&'ast Ident>,
@@ -131,12 +140,14 @@ impl Derived {
         names.declare_generics(&plain.generics);
         let (name, (_, arguments, _)) = (&plain.ident, plain.generics.split_for_impl());
         let own: HashMap<String, TokenStream> = HashMap::from([("Self".to_owned(), quote!(#name #arguments))]);
+        // Code that reads this type from its file sees the fields as they are written.
+        let cells: Vec<Ident> = MarkedType::of(&plain).cells;
         for field in fields_mut(&mut plain) {
             twin::check_attributes(&field.attrs)?;
             field.ty = syn::parse2(substitute(field.ty.to_token_stream(), &own))?;
             Desugar::new(&names, BoundNames::default()).visit_type_mut(&mut field.ty);
         }
-        let mut mark: MarkedType = MarkedType::of(&plain);
+        let mut mark: MarkedType = MarkedType { cells, ..MarkedType::of(&plain) };
         mark.converts &= !names.mentions_opaque(&plain);
         names.set_mark(&plain.ident.clone().into(), Mark::Type(MarkedType { is_projected: false, ..mark.clone() }));
         let twin: DeriveInput = stripped(&plain, twin_name(&plain.ident));
@@ -178,6 +189,11 @@ impl Derived {
         let own_name: Ident = self.twin.ident.clone();
         let mut fields: Vec<&mut Field> = fields_mut(&mut self.twin);
         fields.iter_mut().for_each(|field| types.visit_type_mut(&mut field.ty));
+        for Field { ty, .. } in
+            fields.iter_mut().filter(|field| self.mark.shares(field.ident.as_ref())).map(|field| &mut **field)
+        {
+            *ty = parse_quote!(#Runtime::convert::Link<#ty>);
+        }
         let is_recursive = |ty: &Type| mentions(ty, |name| *name == own_name);
         if fields.iter().any(|field| !is_recursive(&field.ty) && mentions(&field.ty, |name| *name == mode)) {
             return;
@@ -222,14 +238,33 @@ impl Derived {
     }
 
     /// A `match` on a value of the type `source`, which builds a `target` of what `part` makes of each field.
+    ///
+    /// `part` sees a cell without the link that a twin has around it, and gives it so.
     fn rebuild(
         &self,
         value: TokenStream,
         source: &Ident,
         target: &Ident,
+        making: Making,
         part: impl Fn(&Member) -> TokenStream,
     ) -> TokenStream {
         let is_hollow: bool = *target == self.twin.ident && self.mark.field_count == Some(0);
+        let part = |member: &Member| {
+            let (made, cell): (TokenStream, &Ident) = (part(member), &member.binding);
+            if !self.mark.shares(member.field.ident.as_ref()) {
+                return made;
+            }
+            let link: TokenStream = quote!(#Runtime::convert::Link);
+            let opened: Option<TokenStream> = (*source == self.twin.ident).then(|| match making {
+                Making::Move => quote!(let #cell = #link::into_cell(#cell);),
+                Making::Conversion | Making::Clone => quote!(let #cell = &**#cell;),
+            });
+            match making {
+                _ if *target != self.twin.ident => quote!({ #opened #made }),
+                Making::Conversion => quote!({ #opened #link::of(#cell, || #made) }),
+                Making::Move | Making::Clone => quote!({ #opened #link::own(#made) }),
+            }
+        };
         let arms = variants(&self.plain).into_iter().map(|variant| {
             let pattern: TokenStream = variant.pattern(source);
             let built: TokenStream = variant.with(target, variant.members.iter().map(&part));

@@ -91,7 +91,7 @@ impl FastPath {
         let places: Vec<TokenStream> = gradient_places(gradient, &is_part);
         let parts = arguments.iter().zip(&places).zip(is_part).filter(|&(_, is_part)| is_part);
         let resets: TokenStream = parts
-            .map(|((argument, place), _)| quote!(#Runtime::Differentiable::reset(&#argument, &mut #place);))
+            .map(|((argument, place), _)| quote!(#Runtime::Differentiable::reset_gradient(&#argument, &mut #place);))
             .collect();
         let names: Vec<TokenStream> = arguments.iter().map(ToTokens::to_token_stream).collect();
         let value: TokenStream =

@@ -128,14 +128,7 @@ impl<'names> Call<'names> {
         let start = |mode: usize| -> TokenStream {
             let (enter, body): (TokenStream, &TokenStream) =
                 (self.enter(arguments, &self.modes[mode], &deferral), &bodies[mode]);
-            let may_have_cells = |((_, role), _): &(&(Ident, Role), &Ident)| {
-                self.outer.is_none() && matches!(role, Role::Probed | Role::Constant | Role::Varied)
-            };
-            let mode: &TokenStream = &self.modes[mode];
-            let originals = arguments.iter().zip(twins).filter(may_have_cells).map(|((argument, _), twin)| {
-                quote!(#Runtime::bridge::probe::<#mode, _, _>(&#argument).original(&#argument, &#twin))
-            });
-            quote!(#point, #enter, |(#(mut #twins,)*)| #Runtime::bridge::taking_back((#(#originals,)*), || #body))
+            quote!(#point, #enter, |(#(mut #twins,)*)| #body)
         };
         let (runtime, main, leave): (TokenStream, TokenStream, TokenStream) =
             (runtime_at(Span::call_site()), start(0), self.leave());

@@ -2,7 +2,7 @@
 
 use super::crossings::{checked_cast, guarded};
 use super::paths::derived_struct;
-use super::{Outer, Printer, capture_name};
+use super::{Outer, Printer, capture_name, cells};
 use crate::operator;
 use crate::spelling::runtime_at;
 use adjoin_frontend::opaque::Operator;
@@ -116,8 +116,12 @@ impl Printer<'_> {
                 // The lifts of an `if let` wait for its block, and are none of the business of closures on the way.
                 let is_chain: bool = matches!(expr, Expr::Binary(binary) if matches!(binary.op, syn::BinOp::And(_)));
                 let waiting: Vec<Stmt> = if is_chain { Vec::new() } else { std::mem::take(&mut self.lifts) };
+                let is_linked: bool = matches!(expr, Expr::Assign(store) if cells::is_linked(self.names, &store.left));
                 visit_mut::visit_expr_mut(self, expr);
                 self.lifts.extend(waiting);
+                if let (true, Expr::Assign(store)) = (is_linked, &mut *expr) {
+                    cells::link(&mut store.right, span);
+                }
                 self.parallel(expr).or_else(|| node.is_twin.then(|| self.twin_operation(expr, span)).flatten())
             }
         }
@@ -139,6 +143,7 @@ impl Printer<'_> {
                 if derived_struct(self.names, &literal.path).is_some_and(|derived| derived.field_count == Some(0)) {
                     literal.fields.push(syn::parse_quote!(__mode: ::core::marker::PhantomData));
                 }
+                cells::link_fields(self.names, literal, span);
                 self.types.twin_constructor(self.names, &mut literal.path);
             }
             Expr::MethodCall(call) => {

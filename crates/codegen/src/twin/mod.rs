@@ -1,6 +1,7 @@
 //! Prints the twin of a function or a closure: the user's own syntax, changed where the plan says so.
 
 mod arrays;
+mod cells;
 mod checkpoint;
 mod crossings;
 mod expressions;
@@ -234,11 +235,7 @@ pub(crate) fn closure(
                 let view: TokenStream =
                     quote_spanned!(name.span()=> #runtime::bridge::probe::<#mode, _, _>(&#name).view(&#name));
                 let view: TokenStream = if has_guards { arrays::guards::converting(&view) } else { view };
-                let original: Ident = hidden("original");
-                quote_spanned! {name.span()=>
-                    let #copy = #view;
-                    let #original = #runtime::bridge::probe::<#mode, _, _>(&&#name).original(&&#name, &#copy);
-                }
+                quote_spanned!(name.span()=> let #copy = #view;)
             }
         }
     };

@@ -1,9 +1,9 @@
 //! What a marked item tells the code that uses it. A mark travels as tokens, in a macro that has the item's name.
 
 use super::Names;
-use super::syntax::{last_name, mentions_any};
-use super::types::{parameters, resists_conversion};
-use super::vocabulary::is_in;
+use super::syntax::{last_name, mentions, mentions_any};
+use super::types::{is_cell, parameters, resists_conversion};
+use super::vocabulary::{FLOATS, is_in};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
@@ -63,6 +63,8 @@ pub struct MarkedType {
     pub variants: Vec<Ident>,
     /// How many fields it has, if it is a struct.
     pub field_count: Option<usize>,
+    /// The named fields of a struct that are cells without floats, which its twin can share with a plain value.
+    pub cells: Vec<Ident>,
 }
 
 impl MarkedType {
@@ -80,13 +82,24 @@ impl MarkedType {
         names.declare_generics(&definition.generics);
 
         let is_opaque = |field: &&Field| resists_conversion(&field.ty) || mentions_any(&field.ty, &["mut"]);
+        let is_struct: bool = matches!(definition.data, Data::Struct(_));
+        let may_have_floats = |name: &Ident| {
+            is_in(FLOATS, name) || names.is_type_parameter(name) || *name == definition.ident || name == "Self"
+        };
+        let is_shareable = |field: &&&Field| is_struct && is_cell(&field.ty) && !mentions(&field.ty, may_have_floats);
         MarkedType {
+            cells: fields.iter().filter(is_shareable).filter_map(|field| field.ident.clone()).collect(),
             generics: Generics { where_clause: None, ..definition.generics.clone() },
             is_projected: !names.mentions_twin_parameter(&definition.generics),
             converts: definition.generics.type_params().next().is_none() && !fields.iter().any(is_opaque),
-            field_count: matches!(definition.data, Data::Struct(_)).then_some(fields.len()),
+            field_count: is_struct.then_some(fields.len()),
             variants,
         }
+    }
+
+    /// Whether a field with this name is one of its `cells`.
+    pub fn shares(&self, field: Option<&Ident>) -> bool {
+        field.is_some_and(|name| self.cells.contains(name))
     }
 
     /// What can be assumed of a type that nobody can be asked about.
@@ -97,6 +110,7 @@ impl MarkedType {
             converts: true,
             variants: Vec::new(),
             field_count: None,
+            cells: Vec::new(),
         }
     }
 }
@@ -143,8 +157,8 @@ impl ToTokens for Mark {
                 let MarkedFunction { number, signature, source, gives_opaque, unmarked_callee } = &**function;
                 quote!(#number #gives_opaque #unmarked_callee #source #signature)
             }
-            Mark::Type(MarkedType { generics, is_projected, converts, variants, field_count }) => {
-                quote!(type #generics #is_projected #converts #field_count #(#variants),*)
+            Mark::Type(MarkedType { generics, is_projected, converts, variants, field_count, cells }) => {
+                quote!(type #generics #is_projected #converts [#(#cells)*] #field_count #(#variants),*)
             }
             Mark::Trait(MarkedTrait { has_object_entry }) => quote!(trait #has_object_entry),
         });
@@ -164,6 +178,9 @@ impl Parse for Mark {
             Mark::PlainFunction { gives_float: flag()? }
         } else if input.parse::<Option<Token![type]>>()?.is_some() {
             let (generics, is_projected, converts) = (input.parse()?, flag()?, flag()?);
+            let listed;
+            syn::bracketed!(listed in input);
+            let cells: Vec<Ident> = std::iter::from_fn(|| listed.parse().ok()).collect();
             let field_count: Option<usize> =
                 input.parse::<Option<LitInt>>()?.map(|count| count.base10_parse()).transpose()?;
             let variants: Punctuated<Ident, Token![,]> = Punctuated::parse_terminated(input)?;
@@ -173,6 +190,7 @@ impl Parse for Mark {
                 converts,
                 variants: variants.into_iter().collect(),
                 field_count,
+                cells,
             })
         } else if input.parse::<Option<Token![trait]>>()?.is_some() {
             Mark::Trait(MarkedTrait { has_object_entry: flag()? })

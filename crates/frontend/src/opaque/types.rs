@@ -54,6 +54,18 @@ pub fn resists_conversion(ty: &Type) -> bool {
         || (mentions_any(ty, &["impl"]) && !is_iterator(ty))
 }
 
+/// Whether the type is a cell, a lock or an atomic by its name. A type of the user's may be named `Cell` too.
+pub fn is_cell(ty: &Type) -> bool {
+    let Type::Path(named) = bare_type(ty) else { return false };
+    let name = last_name(&named.path);
+    let is_atomic = |content: &str| is_in(words::DISCRETE_TYPES, &quote::format_ident!("{}", content.to_lowercase()));
+    (is_in(words::CELLS, name) && type_arguments(&named.path).count() == 1)
+        || name
+            .to_string()
+            .strip_prefix("Atomic")
+            .is_some_and(|content| content.starts_with(['B', 'I', 'U']) && is_atomic(content))
+}
+
 /// How a marked function takes a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {

@@ -5,7 +5,7 @@ use super::entry::renamed;
 use super::layout::Layout;
 use super::term::exact;
 use crate::convert::arena::keep;
-use crate::convert::{Convert, Leaves, Lowering, Mapping, Purpose, Settled, same_type};
+use crate::convert::{Convert, Leaves, Lowering, Mapping, Purpose, Settled, same_type, unlinked};
 use crate::{Active, Matrix, Scalar, Width};
 use ndarray::{ArcArray, Array, Array2, ArrayBase, ArrayRef, ArrayView, ArrayViewMut, CowArray, Dimension, RawData};
 use std::cell::UnsafeCell;
@@ -90,6 +90,12 @@ fn converted<Mode: Scalar, Target: Scalar, Item: Convert<Mode>, Dim: Dimension>(
     }
 }
 
+/// Whether others may have the items of this kind of array.
+#[inline(always)]
+fn is_shared<Kind, Item, Dim>() -> bool {
+    typeid::of::<Kind>() != typeid::of::<Array<Item, Dim>>()
+}
+
 /// Each entry gives a kind of array around `Converted` items, how a copy becomes one, and how to share one whose
 /// items need no conversion, and a check if it must not be copied.
 macro_rules! arrays {
@@ -109,7 +115,7 @@ macro_rules! arrays {
                     shared.and_then(|shared| same_type(shared).ok()).unwrap_or_else(|| {
                         let $copied: Copied<Item::Twin, Dim> = match self.as_slice().and_then(defer_constant) {
                             Some(twins) => Copied::like(self, twins),
-                            None => Copied::new(self, Item::to_twin),
+                            None => unlinked(is_shared::<Self, Item, Dim>(), || Copied::new(self, Item::to_twin)),
                         };
                         $built
                     })
@@ -123,7 +129,8 @@ macro_rules! arrays {
 
                 #[inline]
                 fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
-                    let $copied: Copied<Item::In<Target>, Dim> = converted(self, mapping);
+                    let $copied: Copied<Item::In<Target>, Dim> =
+                        unlinked(is_shared::<Self, Item, Dim>(), || converted(self, mapping));
                     $built
                 }
 
@@ -136,8 +143,10 @@ macro_rules! arrays {
                     let shared: Option<Self> = $shared;
                     shared.and_then(|shared| same_type(shared).ok()).unwrap_or_else(|| {
                         let is_output: bool = lowering.purpose() == Purpose::Output;
-                        let $copied: Copied<Item::Plain, Dim> =
-                            Copied { is_output, ..Copied::new(self, |item| item.to_plain(lowering)) };
+                        let is_written: bool = is_shared::<Self, Item, Dim>() && lowering.may_be_written();
+                        let $copied: Copied<Item::Plain, Dim> = unlinked(is_written, || {
+                            Copied { is_output, ..Copied::new(self, |item| item.to_plain(lowering)) }
+                        });
                         $built
                     })
                 }

@@ -2,8 +2,9 @@
 
 use super::rungs;
 use crate::Scalar;
-use crate::convert::{Convert, Leaves, Lowering, Mapping, same_type};
+use crate::convert::{Convert, Leaves, Lowering, Mapping, Pointers, refuse_borrowed, same_type};
 use std::any::type_name;
+use std::panic::RefUnwindSafe;
 
 #[track_caller]
 fn unconvertible<Field>() -> ! {
@@ -22,6 +23,8 @@ fn unchanged<Field, Wanted>(field: Field) -> Wanted {
 }
 
 /// Implements a method that copies a field, given its form for a convertible one.
+///
+/// A type that is `RefUnwindSafe` or `Sync` has no `Cell` or `RefCell` in it.
 macro_rules! copies {
     ($doc:literal $name:ident [$($generics:tt)*] ($($state:ident: $state_type:ty)?) -> $converted:ty = $method:ident) => {
         rungs! {
@@ -30,8 +33,21 @@ macro_rules! copies {
             pub fn $name<$($generics)*>(&self, field: &Field $(, $state: $state_type)?) -> $converted {
                 field.$method($($state)?)
             }
-            Rung1 [Field: Clone] (Field, ())
+            Rung1 [Field: Clone + RefUnwindSafe] (Field, ())
             pub fn $name<Wanted, $($generics)*>(&self, field: &Field $(, _: $state_type)?) -> Wanted {
+                unchanged(field.clone())
+            }
+            Rung2 [Field: Clone + Sync] (Field, ())
+            pub fn $name<Wanted, $($generics)*>(&self, field: &Field $(, _: $state_type)?) -> Wanted {
+                unchanged(field.clone())
+            }
+            Rung3 [Field: Clone + Pointers] (Field, ())
+            pub fn $name<Wanted, $($generics)*>(&self, field: &Field $(, _: $state_type)?) -> Wanted {
+                unchanged(field.clone())
+            }
+            Rung4 [Field: Clone] (Field, ())
+            pub fn $name<Wanted, $($generics)*>(&self, field: &Field $(, _: $state_type)?) -> Wanted {
+                refuse_borrowed::<Field>();
                 unchanged(field.clone())
             }
             Rung10 [Field] (Field, ())

@@ -1,7 +1,7 @@
 //! From plain code into a twin: plain floats become constants, and all else stays as it is.
 
 use super::rungs;
-use crate::convert::{Convert, Lowering, Mapping, Purpose, Settled, TwinSide};
+use crate::convert::{Convert, Lowering, Mapping, Purpose, Settled, TwinSide, at_caller, borrowing};
 use crate::{Active, Element, Operand, Scalar, Width};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -39,8 +39,10 @@ impl<Mode: Scalar, Items: Iterator<Item: Convert<Mode>>> Iterator for Lifted<Mod
     type Item = <Items::Item as Convert<Mode>>::Twin;
 
     #[inline]
+    #[track_caller]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(Convert::into_twin)
+        let item: Items::Item = self.0.next()?;
+        Some(at_caller(|| item.into_twin()))
     }
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -96,11 +98,11 @@ macro_rules! lifts {
             }
             Rung3 [Value: Convert<Mode>] (Value, ())
             pub fn $name(&self, value: Value) -> Value::Twin {
-                value.into_twin()
+                at_caller(|| value.into_twin())
             }
             Rung4 [Value: Convert<Mode>, Error] (Result<Value, Error>, ())
             pub fn $name(&self, value: Result<Value, Error>) -> Result<Value::Twin, Error> {
-                value.map(Value::into_twin)
+                at_caller(|| value.map(Value::into_twin))
             }
             Rung5 [Items: Iterator<Item: Settled<TwinSide>>] (Items, ())
             pub fn $name(&self, items: Items) -> Items {
@@ -189,11 +191,11 @@ rungs! {
     }
     Rung3 [Value: Convert<Mode>] (Value, ())
     pub fn view<'place>(&self, value: &'place Value) -> &'place Value::Twin {
-        Convert::<Mode>::to_twin(&value)
+        at_caller(|| Convert::<Mode>::to_twin(&value))
     }
     Rung4 [Item: Convert<Mode>] ([Item], ())
     pub fn view<'place>(&self, items: &'place [Item]) -> &'place [Item::Twin] {
-        Convert::<Mode>::to_twin(&items)
+        at_caller(|| Convert::<Mode>::to_twin(&items))
     }
     Rung10 [Value: ?Sized] (Value, ())
     pub fn view<'place>(&self, value: &'place Value) -> &'place Value {
@@ -208,19 +210,27 @@ fn raised<Mode: Scalar, Target: Scalar>(float: Mode) -> Target {
     crate::convert::same_type(float).unwrap_or_else(|float| Target::lift(raised(float)))
 }
 
+/// The copy of a variable that a nested derivative borrows for as long as it runs.
+#[inline]
+#[track_caller]
+fn captured<Mode: Scalar, Target: Scalar, Value: Convert<Mode>>(value: &Value) -> Value::In<Target> {
+    let raise = |float: Mode, _: bool| raised::<Mode, Target>(float);
+    at_caller(|| borrowing(|| value.convert(&mut Mapping::new(raise))))
+}
+
 rungs! {
     "A capture of a nested derivative, in that derivative's mode `Target`, where it is constant."
     Rung0 [Value: Convert<Mode>] (Value, ())
     pub fn raise<Target: Scalar>(&self, value: &Value) -> Held<Value::In<Target>> {
-        Held(value.convert(&mut Mapping::new(|float: Mode, _: bool| raised::<Mode, Target>(float))))
+        Held(captured::<Mode, Target, Value>(value))
     }
     Rung1 [Value: Convert<Mode>] (&mut Value, ())
     pub fn raise<Target: Scalar>(&self, value: &Value) -> Held<Box<Value::In<Target>>> {
-        Held(Box::new(value.convert(&mut Mapping::new(|float: Mode, _: bool| raised::<Mode, Target>(float)))))
+        Held(Box::new(captured::<Mode, Target, Value>(value)))
     }
     Rung2 [Item: Convert<Mode>] (&mut [Item], ())
     pub fn raise<'place, Target: Scalar>(&self, items: &'place [Item]) -> Held<&'place [Item::In<Target>]> {
-        Held(Convert::<Mode>::convert(&items, &mut Mapping::new(|float: Mode, _: bool| raised::<Mode, Target>(float))))
+        Held(captured::<Mode, Target, &[Item]>(&items))
     }
     Rung10 [Value] (Value, ())
     pub fn raise<'place, Target>(&self, value: &'place Value) -> &'place Value {

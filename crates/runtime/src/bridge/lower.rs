@@ -2,14 +2,16 @@
 
 use super::{Watch, rungs};
 use crate::convert::arena::{keep, keep_mapped};
-use crate::convert::{Convert, Lowering, PlainSide, Purpose, Settled, TwinSide, as_active, inspect, same_type};
+use crate::convert::{
+    Convert, Lowering, PlainSide, Purpose, Settled, TwinSide, as_active, at_caller, inspect, same_type,
+};
 use crate::{Active, Element, Operand, Scalar, Width};
 use std::any::type_name;
 
 #[inline]
 #[track_caller]
 fn lowered<Mode: Scalar, Value: Convert<Mode>>(value: &Value) -> Value::Plain {
-    let (plain, dropped): (Value::Plain, bool) = Lowering::run(value, Purpose::Argument);
+    let (plain, dropped): (Value::Plain, bool) = at_caller(|| Lowering::run(value, Purpose::Argument));
     if dropped {
         Watch::note_dropped_derivative();
     }
@@ -68,7 +70,10 @@ rungs! {
     }
     Rung2 [Value: Convert<Mode>] (Value, ())
     pub fn lower(&self, value: Value) -> Ready<Value::Plain> {
-        Ready(same_type(value).unwrap_or_else(|value: Value| lowered(&value)))
+        match same_type(value) {
+            Ok(plain) => Ready(plain),
+            Err(value) => Ready(lowered(&value)),
+        }
     }
     Rung3 [Data: Settled<PlainSide>] (&mut Data, ())
     pub fn lower<'data>(&self, data: &'data mut Data) -> Ready<&'data mut Data> {
@@ -184,7 +189,7 @@ rungs! {
     }
     Rung8 [Value: Convert<Mode>] (Value, ())
     pub fn pass(&self, value: Value) -> Value::Twin {
-        value.into_twin()
+        at_caller(|| value.into_twin())
     }
     Rung9 [Items: Iterator<Item: Convert<Mode>>] (Items, ())
     pub fn pass(&self, items: Items) -> super::Lifted<Mode, Items> {
@@ -208,7 +213,7 @@ rungs! {
     }
     Rung2 [Value: Convert<Mode>] (Value, ())
     pub fn stop(&self, value: Value) -> Value::Plain {
-        same_type(value).unwrap_or_else(|value: Value| inspect(&value))
+        at_caller(|| same_type(value).unwrap_or_else(|value: Value| Lowering::run(&value, Purpose::Constant).0))
     }
     Rung10 [Value] (Value, ())
     pub fn stop(&self, value: Value) -> Value {

@@ -4,7 +4,6 @@
 //! dereference to one another, and `.lift(value)` resolves on the first rung whose bounds the value's type meets.
 //! The bottom rung takes any type. `Extra` is free for a rung to name further types in.
 
-mod cells;
 mod fields;
 mod frozen;
 mod lift;
@@ -15,7 +14,6 @@ mod watch;
 
 pub use crate::active::Printing;
 pub use crate::convert::arena::converted_once;
-pub use cells::taking_back;
 pub use fields::OwnClone;
 pub use frozen::{Extent, Frozen, converted_within, thawed};
 pub use lift::{Held, Lifted, kept};
@@ -24,7 +22,7 @@ pub use names::{
     Derived, Erase, Id, IsConvertible, IsDifferentiable, Named, Names, Otherwise, Select, SelectGradient, SelectTwin,
     TwinOf, Using, is_item,
 };
-pub use object::{Request, plain_object};
+pub use object::{Request, borrowed_object, plain_object};
 pub(crate) use watch::holds_active;
 pub use watch::{Allowed, Watch, parsed, recast, returned};
 

@@ -1,8 +1,9 @@
 //! The twins of trait objects that were made in plain code.
 
 use super::rungs;
-use crate::convert::{Convert, same_type};
+use crate::convert::{Convert, refuse_borrowed, same_type};
 use std::any::{TypeId, type_name};
+use std::panic::RefUnwindSafe;
 
 /// A call for the twin of a trait object, in a mode that only the caller knows.
 pub struct Request {
@@ -46,14 +47,29 @@ rungs! {
     pub fn object_twin(&self, value: &Value) -> Value::Twin {
         value.to_twin()
     }
-    Rung1 [Value: Clone] (Value, ())
+    Rung1 [Value: Clone + RefUnwindSafe] (Value, ())
     pub fn object_twin(&self, value: &Value) -> Value {
+        value.clone()
+    }
+    Rung2 [Value: Clone + Sync] (Value, ())
+    pub fn object_twin(&self, value: &Value) -> Value {
+        value.clone()
+    }
+    Rung3 [Value: Clone] (Value, ())
+    pub fn object_twin(&self, value: &Value) -> Value {
+        refuse_borrowed::<Value>();
         value.clone()
     }
     Rung10 [Value] (Value, ())
     pub fn object_twin(&self, _: &Value) -> Value {
         panic!("adjoin: `{}` is not differentiable: add `#[derive(adjoin::Differentiable)]` to it", type_name::<Value>())
     }
+}
+
+/// What `make` gives for the twin of an object behind a reference, which has this lifetime.
+#[inline]
+pub fn borrowed_object<'borrow, Twin: ?Sized + 'borrow>(make: impl FnOnce() -> Box<Twin>) -> &'borrow Twin {
+    super::kept::<Box<Twin>>(crate::convert::borrowing(make))
 }
 
 /// The plain object itself, which a plain value keeps when it is lowered.
@@ -86,14 +102,14 @@ macro_rules! for_object_modes {
 macro_rules! convert_objects {
     ($name:ident, $twin:ident, $entry:ident, $text:literal) => {
         $crate::convert_objects! { @one $name, $twin, $entry, $text,
-            ['object] Boxed = ::std::boxed::Box<Object>, |_this, twin| twin, ()
+            ['object] Boxed = ::std::boxed::Box<Object>, |_this, make| make(), ()
         }
         $crate::convert_objects! { @one $name, $twin, $entry, $text,
-            ['object, 'borrow] Borrowed = &'borrow Object, |this, twin| &**$crate::bridge::kept(twin), *this
+            ['object, 'borrow] Borrowed = &'borrow Object, |this, make| $crate::bridge::borrowed_object(make), *this
         }
     };
     (@one $name:ident, $twin:ident, $entry:ident, $text:literal, [$object:lifetime $(, $borrow:lifetime)?]
-        $pointer:ident = $target:ty, |$this:ident, $made:ident| $converted:expr, $plain:expr
+        $pointer:ident = $target:ty, |$this:ident, $make:ident| $converted:expr, $plain:expr
     ) => {
         type $pointer<$($borrow,)? Object> = $target;
 
@@ -113,8 +129,9 @@ macro_rules! convert_objects {
                 &self,
                 _: &mut $crate::convert::Mapping<impl $crate::convert::Leaves<__Mode, __Target>>,
             ) -> Self::In<__Target> {
-                let $made: ::std::boxed::Box<dyn $twin<__Target> + $object> =
-                    $crate::bridge::Request::make($text, |request| <dyn $name>::$entry(&**self, request));
+                let $make = || -> ::std::boxed::Box<dyn $twin<__Target> + $object> {
+                    $crate::bridge::Request::make($text, |request| <dyn $name>::$entry(&**self, request))
+                };
                 $converted
             }
 

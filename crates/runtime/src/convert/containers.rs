@@ -1,25 +1,23 @@
 //! Conversions of the standard library's types.
 
 use super::arena::{keep, keep_mapped};
+use super::cells::{borrowing, counting};
 use super::{Convert, Leaves, Lowering, Mapping, Purpose, same_type, with_tuples};
 use crate::Scalar;
 use crate::fill::{mapped_array, mapped_slice};
-use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::iter::zip;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 /// Each entry gives a container and what it becomes around a `Converted` item, its extent, how to copy it with
-/// `each` applied to its items, and how to consume it likewise if that saves anything. After `with` comes how to
-/// pair its items with those of a `copy`.
+/// `each` applied to its items, and how to consume it likewise if that saves anything.
 macro_rules! containers {
     ($(
         [$($generics:tt)*] $container:ty => $name:ident<$($parameter:ident),*; $($constant:ident)?> = $converted:ty,
-        |$this:ident, $each:ident| $extent:expr, $copied:expr $(, $moved:expr)? $(=> with |$copy:ident| $pairs:expr)?;
+        |$this:ident, $each:ident| $extent:expr, $copied:expr $(, $moved:expr)?;
     )*) => {$(const _: () = {
         type $name<Converted, $($parameter,)* $(const $constant: usize)?> = $converted;
 
@@ -54,14 +52,6 @@ macro_rules! containers {
                 let ($this, $each) = (self, &mut |item: &Item| item.to_plain(lowering));
                 $copied
             }
-
-            $(
-                #[inline]
-                fn take_back(&self, $copy: &Self::Twin) {
-                    let $this: &Self = self;
-                    take_back_all::<Mode, Item>($pairs);
-                }
-            )?
         }
     };)*};
     (@first $chosen:expr $(, $other:expr)?) => { $chosen };
@@ -69,55 +59,82 @@ macro_rules! containers {
 
 containers! {
     [] Vec<Item> => Of<;> = Vec<Converted>,
-        |this, each| this.len(), mapped_slice(this, each), this.into_iter().map(each).collect()
-        => with |copy| zip(this.iter(), copy.iter());
+        |this, each| this.len(), mapped_slice(this, each), this.into_iter().map(each).collect();
     [] VecDeque<Item> => Of<;> = VecDeque<Converted>,
-        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect()
-        => with |copy| zip(this.iter(), copy.iter());
+        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect();
     [] Box<[Item]> => Of<;> = Box<[Converted]>,
-        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect()
-        => with |copy| zip(this.iter(), copy.iter());
-    [] Rc<[Item]> => Of<;> = Rc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
-    [] Arc<[Item]> => Of<;> = Arc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
+        |this, each| this.len(), this.iter().map(each).collect(), this.into_iter().map(each).collect();
     [const LENGTH: usize] [Item; LENGTH] => Of<; LENGTH> = [Converted; LENGTH],
-        |this, each| LENGTH, mapped_array(this, each), this.map(each)
-        => with |copy| zip(this.iter(), copy.iter());
+        |this, each| LENGTH, mapped_array(this, each), this.map(each);
     [] Option<Item> => Of<;> = Option<Converted>,
-        |this, each| this.is_some().into(), this.as_ref().map(each), this.map(each)
-        => with |copy| zip(this.iter(), copy.iter());
-    [] Box<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this)), Box::new(each(*this))
-        => with |copy| [(&**this, &**copy)];
-    [] Rc<Item> => Of<;> = Rc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Rc::new(each(this)))
-        => with |copy| [(&**this, &**copy)];
-    [] Arc<Item> => Of<;> = Arc<Converted>, |this, each| 1, shared_or::<Mode, Item, _, _>(this, Arc::new(each(this)))
-        => with |copy| [(&**this, &**copy)];
+        |this, each| this.is_some().into(), this.as_ref().map(each), this.map(each);
+    [] Box<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this)), Box::new(each(*this));
     [] LazyLock<Item> => Of<;> = Box<Converted>, |this, each| 1, Box::new(each(this));
     [] Range<Item> => Of<;> = Range<Converted>, |this, each| 2, each(&this.start)..each(&this.end);
     [] RangeInclusive<Item> => Of<;> = RangeInclusive<Converted>, |this, each| 2, each(this.start())..=each(this.end());
     [] PhantomData<Item> => Of<;> = PhantomData<Converted>, |_this, _each| 0, PhantomData;
     [Key: Clone + Ord] BTreeMap<Key, Item> => Of<Key;> = BTreeMap<Key, Converted>,
-        |this, each| this.len(), this.iter().map(|(key, item)| (key.clone(), each(item))).collect()
-        => with |copy| this.iter().map(|(key, item)| (item, &copy[key]));
+        |this, each| this.len(), this.iter().map(|(key, item)| (key.clone(), each(item))).collect();
     [Key: Clone + Hash + Eq] HashMap<Key, Item> => Of<Key;> = HashMap<Key, Converted>,
-        |this, each| this.len(), in_key_order(this).map(|(key, item)| (key.clone(), each(item))).collect()
-        => with |copy| this.iter().map(|(key, item)| (item, &copy[key]));
+        |this, each| this.len(), in_key_order(this).map(|(key, item)| (key.clone(), each(item))).collect();
 }
 
-#[inline]
-fn take_back_all<'items, Mode: Scalar, Item: Convert<Mode, Twin: 'items> + 'items>(
-    pairs: impl IntoIterator<Item = (&'items Item, &'items Item::Twin)>,
-) {
-    // A float has no cells, and neither has an item that is its own twin, since it holds no derived type.
-    if ![typeid::of::<f64>(), typeid::of::<Item::Twin>()].contains(&typeid::of::<Item>()) {
-        pairs.into_iter().for_each(|(item, copy)| item.take_back(copy));
-    }
+/// Each entry gives a counted pointer around a `Converted` item, its extent, and how to copy it with `each`.
+///
+/// A target that needs no change is shared, so that writes to a cell there reach the original.
+macro_rules! counted {
+    ($($pointer:ident<$target:ty>, |$this:ident, $each:ident| $extent:expr, $copied:expr;)*) => {$(const _: () = {
+        type Of<Converted> = $pointer<$target>;
+
+        #[inline]
+        fn copied<Item, Converted>($this: &Of<Item>, mut $each: impl FnMut(&Item) -> Converted) -> Of<Converted> {
+            let $each = &mut $each;
+            $copied
+        }
+
+        impl<Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for Of<Item> {
+            type Twin = Of<Item::Twin>;
+            type In<Target: Scalar> = Of<Item::In<Target>>;
+            type Plain = Of<Item::Plain>;
+
+            #[inline]
+            fn to_twin(&self) -> Self::Twin {
+                let count: usize = $pointer::strong_count(self);
+                same_type(self.clone()).unwrap_or_else(|_| counting(self, count, || copied(self, Item::to_twin)))
+            }
+
+            #[inline]
+            fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
+                let ($this, count): (&Self, usize) = (self, $pointer::strong_count(self));
+                mapping.note_shape($extent);
+                shared_or::<Mode, Item, _, _>(self, || counting(self, count, || copied(self, |item| item.convert(mapping))))
+            }
+
+            #[inline]
+            fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
+                let count: usize = if lowering.may_be_written() { $pointer::strong_count(self) } else { 1 };
+                same_type(self.clone())
+                    .unwrap_or_else(|_| counting(self, count, || copied(self, |item| item.to_plain(lowering))))
+            }
+        }
+    };)*};
 }
 
-/// A pointer itself in place of its copy, if its target has no floats, so that writes to a cell there reach the original.
+counted! {
+    Rc<Converted>, |_this, each| 1, Rc::new(each(_this));
+    Arc<Converted>, |_this, each| 1, Arc::new(each(_this));
+    Rc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
+    Arc<[Converted]>, |this, each| this.len(), this.iter().map(each).collect();
+}
+
+/// A pointer itself in place of its copy, if its target has no floats.
 #[inline]
-fn shared_or<Mode: Scalar, Item: Convert<Mode>, Pointer: Clone, Copied>(pointer: &Pointer, copy: Copied) -> Copied {
+fn shared_or<Mode: Scalar, Item: Convert<Mode>, Pointer: Clone, Copied>(
+    pointer: &Pointer,
+    copy: impl FnOnce() -> Copied,
+) -> Copied {
     let is_floatless: bool = typeid::of::<Item::Plain>() == typeid::of::<Item::Twin>();
-    is_floatless.then(|| same_type(pointer.clone()).ok()).flatten().unwrap_or(copy)
+    is_floatless.then(|| same_type(pointer.clone()).ok()).flatten().unwrap_or_else(copy)
 }
 
 /// The entries of a hash map in an order that depends on its keys alone.
@@ -136,23 +153,18 @@ impl<'data, Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for &'data Item {
 
     #[inline]
     fn to_twin(&self) -> Self::Twin {
-        same_type(*self).unwrap_or_else(|item: &Item| keep(item.to_twin()))
-    }
-
-    #[inline]
-    fn take_back(&self, copy: &Self::Twin) {
-        take_back_all::<Mode, Item>([(*self, *copy)]);
+        same_type(*self).unwrap_or_else(|item: &Item| keep(borrowing(|| item.to_twin())))
     }
 
     #[inline]
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
-        shared_or::<Mode, Item, _, _>(self, keep(Item::convert(self, mapping)))
+        shared_or::<Mode, Item, _, _>(self, || keep(borrowing(|| Item::convert(self, mapping))))
     }
 
     #[inline]
     fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
         same_type(*self).unwrap_or_else(|item: &Item| {
-            let plain: Item::Plain = item.to_plain(lowering);
+            let plain: Item::Plain = lowering.borrowing(|lowering| item.to_plain(lowering));
             if lowering.purpose == Purpose::Output { Box::leak(Box::new(plain)) } else { keep(plain) }
         })
     }
@@ -165,26 +177,23 @@ impl<'data, Mode: Scalar, Item: Convert<Mode>> Convert<Mode> for &'data [Item] {
 
     #[inline]
     fn to_twin(&self) -> Self::Twin {
-        same_type(*self).unwrap_or_else(|items: &[Item]| keep_mapped(items, Item::to_twin))
-    }
-
-    #[inline]
-    fn take_back(&self, copy: &Self::Twin) {
-        take_back_all::<Mode, Item>(zip(*self, *copy));
+        same_type(*self).unwrap_or_else(|items: &[Item]| borrowing(|| keep_mapped(items, Item::to_twin)))
     }
 
     #[inline]
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
         mapping.note_shape(self.len());
-        keep_mapped(self, |item| item.convert(mapping))
+        shared_or::<Mode, Item, _, _>(self, || borrowing(|| keep_mapped(self, |item| item.convert(mapping))))
     }
 
     #[inline]
     fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
         same_type(*self).unwrap_or_else(|items: &[Item]| {
             let is_output: bool = lowering.purpose == Purpose::Output;
-            let plain = |item: &Item| item.to_plain(lowering);
-            if is_output { Vec::leak(mapped_slice(items, plain)) } else { keep_mapped(items, plain) }
+            lowering.borrowing(|lowering| {
+                let plain = |item: &Item| item.to_plain(lowering);
+                if is_output { Vec::leak(mapped_slice(items, plain)) } else { keep_mapped(items, plain) }
+            })
         })
     }
 }
@@ -213,54 +222,6 @@ impl<Mode: Scalar, Value: Convert<Mode>, Error: Convert<Mode>> Convert<Mode> for
     }
 }
 
-/// A write to the copy of a shared cell would not reach the original, so such a copy is refused.
-macro_rules! cells {
-    ($($cell:ident [$($bound:tt)*] |$this:ident| $content:expr;)*) => {$(
-        impl<Mode: Scalar, Item: Convert<Mode> $($bound)*> Convert<Mode> for $cell<Item> {
-            type Twin = $cell<Item::Twin>;
-            type In<Target: Scalar> = $cell<Item::In<Target>>;
-            type Plain = $cell<Item::Plain>;
-
-            fn to_twin(&self) -> Self::Twin {
-                refuse_shared_cell::<Item, Item::Twin>();
-                let $this: &Self = self;
-                $cell::new(Item::to_twin(&$content))
-            }
-
-            fn into_twin(self) -> Self::Twin {
-                $cell::new(self.into_inner().into_twin())
-            }
-
-            fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target> {
-                let $this: &Self = self;
-                mapping.note_cell();
-                $cell::new(Item::convert(&$content, mapping))
-            }
-
-            fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
-                if lowering.purpose == Purpose::Argument {
-                    refuse_shared_cell::<Item, Item::Plain>();
-                }
-                let $this: &Self = self;
-                $cell::new(Item::to_plain(&$content, lowering))
-            }
-        }
-    )*};
-}
-
-cells! {
-    Cell [+ Copy] |this| this.get();
-    RefCell [] |this| this.borrow();
-}
-
-fn refuse_shared_cell<Item, Converted>() {
-    assert!(
-        typeid::of::<Item>() == typeid::of::<Converted>(),
-        "adjoin: a cell of floats is shared between marked and unmarked code: \
-         create and use it in functions that are marked `#[adjoin::differentiable]`"
-    );
-}
-
 macro_rules! tuple {
     ($($part:ident $index:tt)*) => {
         impl<Mode: Scalar, $($part: Convert<Mode>),*> Convert<Mode> for ($($part,)*) {
@@ -283,10 +244,6 @@ macro_rules! tuple {
             #[inline]
             fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain {
                 ($(self.$index.to_plain(lowering),)*)
-            }
-            #[inline]
-            fn take_back(&self, copy: &Self::Twin) {
-                $(self.$index.take_back(&copy.$index);)*
             }
         }
     };

@@ -1,11 +1,16 @@
 //! Values as trees of floats, and their conversion between plain code and the modes.
 
 pub(crate) mod arena;
+mod cells;
 mod containers;
 mod discrete;
 mod identity;
 mod settled;
 
+#[cfg(feature = "ndarray")]
+pub(crate) use cells::unlinked;
+pub use cells::{Link, Pointers};
+pub(crate) use cells::{at_caller, borrowing, refuse_borrowed};
 pub(crate) use containers::in_key_order;
 pub(crate) use identity::{as_active, same_type};
 pub use settled::{PlainSide, Settled, TwinSide};
@@ -36,10 +41,6 @@ pub trait Convert<Mode: Scalar>: Sized {
 
     /// A copy in another mode. The floats are visited in the order of [`Differentiable`](crate::Differentiable).
     fn convert<Target: Scalar>(&self, mapping: &mut Mapping<impl Leaves<Mode, Target>>) -> Self::In<Target>;
-
-    /// Takes what the cells in a copy hold now, if they are fields of derived types and hold no floats.
-    #[inline]
-    fn take_back(&self, _copy: &Self::Twin) {}
 
     /// A copy without derivatives.
     fn to_plain(&self, lowering: &mut Lowering) -> Self::Plain;
@@ -165,7 +166,9 @@ pub(crate) fn visit_floats<Mode: Scalar>(value: &impl Convert<Mode>, mut visit: 
 pub(crate) enum Purpose {
     /// Unmarked code is about to use it.
     Argument,
-    /// It is only compared, printed or held constant.
+    /// Marked code goes on with it as a constant.
+    Constant,
+    /// It is only compared or printed.
     Inspection,
     /// It leaves the derivative's call.
     Output,

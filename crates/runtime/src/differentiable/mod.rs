@@ -60,7 +60,7 @@ pub trait Differentiable {
 
     /// Gives a gradient this value's shape and sets it to zero.
     #[inline]
-    fn reset(&self, gradient: &mut Self::Gradient) {
+    fn reset_gradient(&self, gradient: &mut Self::Gradient) {
         self.refill(gradient, &mut || 0.0);
     }
 

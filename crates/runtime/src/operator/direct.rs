@@ -25,7 +25,7 @@ pub fn direct_into<Arguments: Differentiable, Float>(
     kernel: impl FnOnce(&mut Arguments::Gradient) -> Option<Float>,
 ) -> Option<Float> {
     destination.overwrite(|gradient| {
-        point.0.reset(gradient);
+        point.0.reset_gradient(gradient);
         kernel(gradient)
     })
 }

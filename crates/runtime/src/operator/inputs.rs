@@ -173,7 +173,7 @@ rungs! {
         argument: &Argument,
         mapping: &mut Mapping<impl Leaves<Mode, Target>>,
     ) -> Argument::In<Target> {
-        argument.convert(mapping)
+        crate::convert::at_caller(|| argument.convert(mapping))
     }
     Rung10 [Argument] (Argument, ())
     pub fn enter<Target: Scalar>(&self, argument: &Argument, _: &mut Mapping<impl Leaves<Mode, Target>>) -> Argument
