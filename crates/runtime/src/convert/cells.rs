@@ -34,7 +34,7 @@ thread_local! {
     static SITE: Cell<Option<&'static Location<'static>>> = const { Cell::new(None) };
 }
 
-/// Runs `action` while a variable has this value. Where nothing reads it, the optimizer removes both writes.
+/// Runs `action` while a variable has this value.
 #[inline(always)]
 fn setting<Value: Copy, Output>(
     variable: &'static LocalKey<Cell<Value>>,
