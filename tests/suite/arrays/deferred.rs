@@ -211,6 +211,16 @@ fn zero_times_infinity_is_zero() {
 }
 
 #[test]
+fn the_gradient_of_a_product_with_a_vector_is_an_outer_product() {
+    let (w, mut x) = (table(WIDTH + 1, WIDTH, 1.0), table(1, WIDTH, 0.0).into_flat());
+    let expected =
+        |x: &Array1<f64>| Array2::from_shape_fn(w.dim(), |(row, column)| if row == 2 { x[column] } else { 0.0 });
+    assert_eq!(grad!(|w: &Array2<f64>| w.dot(&x)[2])(&w), expected(&x));
+    x[3] = f64::INFINITY;
+    assert_eq!(grad!(|w: &Array2<f64>| x.dot(&w.t())[2])(&w), expected(&x));
+}
+
+#[test]
 fn an_array_in_a_cell_is_read_before_the_twin_runs() {
     #[differentiable]
     fn total(x: f64, #[adjoin(constant)] cell: RefCell<Array2<f64>>) -> f64 {

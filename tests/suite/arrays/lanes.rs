@@ -43,7 +43,8 @@ fn chains(x: &[f64]) -> f64 {
     let (a, k) = (matrix(x, 11), x[0]);
     let (row, column, fixed) = (a.row(0), a.slice(s![.., 1..2]), Array1::linspace(1.0, 2.0, 11));
     let cube = a.to_shape((2, 2, 11)).unwrap();
-    let mut b = &a.slice(s![1.., 1..]) - &a.slice(s![..-1, 1..]) * 2.0 + k * k * &a.slice(s![1.., ..-1]) / 3.0;
+    let mut b = &a.slice(s![1.., 1..]) - &a.slice(s![..-1, 1..]) * 2.0
+        + k.powi(2) * &a.slice(s![1.., ..-1]) / std::f64::consts::PI;
     b *= k;
     let stretched = (&a - &row) / (&column * &column + 2.0) * &fixed;
     let outer = &column * &row + &fixed;
@@ -53,7 +54,27 @@ fn chains(x: &[f64]) -> f64 {
     weighed(&b) * weighed(&stretched) + weighed(&outer) + weighed(&spent) + weighed(&deep)
 }
 
+#[differentiable]
+fn stencils(x: &[f64]) -> f64 {
+    let (a, line) = (matrix(x, 11), aview1(x));
+    let mut b = Array2::<f64>::zeros((2, 9));
+    Zip::from(a.windows((3, 3)))
+        .and(&mut b)
+        .for_each(|w, out| *out = w[[0, 1]] * w[(2, 1)] - 2.0 * w[[1, 1]].sin() * w[[0, 1]]);
+    let slopes = Zip::from(line.windows(3)).map_collect(|w| (w[2] - w[0]).powi(2));
+    let whole = Zip::from(a.windows([2, 2])).map_collect(|w| w[[1, 0]] * w.sum());
+    weighed(&b) + weighed(&slopes) + weighed(&whole) + Zip::from(a.windows((5, 1))).fold(0.0, |sum, w| sum + w[[4, 0]])
+}
+
+#[differentiable]
+fn large_planes(x: &[f64]) -> f64 {
+    let cube = Array3::from_shape_fn((3, 14, 13), |(i, j, k)| x[i] * (j * k) as f64 * 0.01);
+    weighed(&(&cube.slice(s![.., 1.., 1..]) * &cube.slice(s![..;-1, ..-1, ..-1])))
+}
+
 agrees! {
+    entries_of_windows: stencils, 44;
+    three_axes_that_do_not_merge: large_planes, 3;
     closures_over_several_arrays: zips, 44;
     chains_of_operators: chains, 44;
 }

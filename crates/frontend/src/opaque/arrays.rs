@@ -39,7 +39,7 @@ pub(super) const VIEWS: &[&str] = &["t", "view", "row", "column", "slice", "slic
 /// Whether the method is one of ndarray's or a float's that neither moves nor changes its receiver, and runs no closure.
 pub fn only_borrows(call: &ExprMethodCall) -> bool {
     let name: String = call.method.to_string();
-    let is_maths: bool = Method::of(&name, call.args.len()) == Method::Unary && call.args.is_empty();
+    let is_maths: bool = Method::of(&name, call.args.len()) == Method::Unary;
     is_maths || VIEWS.contains(&&*name) || ["dot", "pow2", "sum_axis"].contains(&&*name)
 }
 

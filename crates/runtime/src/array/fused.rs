@@ -10,7 +10,7 @@ use super::term::{mapped, update};
 use crate::bridge::rungs;
 use crate::convert::{as_active, same_type};
 use crate::{Active, Scalar, Width};
-use ndarray::{Array, ArrayBase, ArrayRef, Data, DataMut, Dimension, Ix0};
+use ndarray::{Array, ArrayBase, ArrayRef, ArrayView, Axis, Data, DataMut, Dimension, Ix0};
 use std::borrow::{Borrow, BorrowMut};
 use std::marker::PhantomData;
 
@@ -61,6 +61,21 @@ impl<'data, Mode: Scalar> Input<'data, Mode> {
     pub fn stretched<Item, Dim: Dimension>(array: Option<&'data ArrayRef<Item, Dim>>) -> Self {
         array.and_then(Strided::of).map_or(Self::Other, Self::Stretched)
     }
+}
+
+/// The entry at an index of each window of some sizes, as a view.
+#[inline]
+pub fn shifted<'data, Item, Dim: Dimension>(
+    array: Option<&'data ArrayRef<Item, Dim>>,
+    sizes: &[usize],
+    index: &[usize],
+) -> Option<ArrayView<'data, Item, Dim>> {
+    let mut view: ArrayView<Item, Dim> = array.filter(|array| array.ndim() == sizes.len())?.view();
+    for (axis, (&size, &start)) in sizes.iter().zip(index).enumerate() {
+        let count: usize = view.len_of(Axis(axis)).checked_sub(size)? + 1;
+        view = view.split_at(Axis(axis), start).1.split_at(Axis(axis), count).0;
+    }
+    Some(view)
 }
 
 /// A closure as a function of its parameters and its captures.

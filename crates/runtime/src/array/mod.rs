@@ -29,7 +29,7 @@ pub use deferred::{Constants, Converting, Unguarded, Use, fill_all, is_deferring
 pub(crate) use deferred::{Deferral, Pending, convert_at_once};
 pub use dot::Factor;
 pub use entry::{ArrayElement, Entry};
-pub use fused::{Fused, Input};
+pub use fused::{Fused, Input, shifted};
 pub use linalg::{LinalgError, LinearAlgebra};
 pub use term::Term;
 pub use tree::{Branch, Leaf, Tree};

@@ -11,6 +11,7 @@
 
 use super::function::{Function, binding, capture};
 use super::is_named_place;
+use super::windows::{Shifted, name_entries};
 use crate::spelling::{Runtime, hidden};
 use crate::twin::Printer;
 use adjoin_frontend::opaque::activity::Node;
@@ -22,15 +23,15 @@ use syn::visit_mut::VisitMut;
 use syn::{BinOp, Expr, ExprClosure, ExprMethodCall, Stmt, UnOp, parse_quote};
 
 /// The most operands of a function in lanes. Its derivatives by all of them are carried at once.
-const MAX_ARITY: usize = 10;
+const MAX_ARITY: usize = 12;
 
 /// What a closure does with the entries.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Work {
     /// It gives a result for each.
     Maps,
-    /// It writes to the parameter at this position.
-    Writes(usize),
+    /// It writes to one of its parameters.
+    Writes,
     /// It adds to its first parameter.
     Sums,
 }
@@ -46,13 +47,16 @@ enum Form {
     Zip,
 }
 
+/// The position of an array among those of the call, and which entry of its windows is meant if it has those.
+type Origin = (usize, Option<Shifted>);
+
 /// The second form of a call's closure.
 pub(crate) struct Fusion {
     work: Work,
     form: Form,
-    /// The function. The array that is written to is its first operand, and otherwise they are in order.
     function: TokenStream,
-    arrays: usize,
+    /// Where its operands come from, before the captures. The array that is written to is the first.
+    origins: Vec<Origin>,
     /// Whether it reads the entry that it writes to.
     reads_own: bool,
     captures: Vec<Expr>,
@@ -118,15 +122,15 @@ impl Printer<'_> {
     pub(crate) fn fusion(&self, call: &ExprMethodCall, node: &Node) -> Option<Fusion> {
         (self.plan.has_arrays && call.turbofish.is_none()).then_some(())?;
         let Expr::Closure(closure) = bare(call.args.last()?) else { return None };
-        let zip: Option<usize> =
-            zipped(&call.receiver).filter(|all| all.iter().all(Option::is_some)).map(|all| all.len());
+        let producers: Option<Vec<&Expr>> = zipped(&call.receiver).and_then(|all| all.into_iter().collect());
+        let zip: Option<usize> = producers.as_ref().map(Vec::len);
         let (form, work, arrays): (Form, Work, usize) = match (&*call.method.to_string(), call.args.len(), zip) {
             ("map_collect", 1, Some(count)) if node.is_twin => (Form::Zip, Work::Maps, count),
-            ("for_each", 1, Some(count)) => (Form::Zip, Work::Writes(0), count),
+            ("for_each", 1, Some(count)) => (Form::Zip, Work::Writes, count),
             ("fold", 2, Some(count)) if !node.is_plain() => (Form::Zip, Work::Sums, count),
             ("mapv" | "mapv_into" | "mapv_inplace", 1, _) if node.is_twin => (Form::OfArrays, Work::Maps, 1),
-            ("map_inplace", 1, _) if !self.plan.is_plain(&call.receiver) => (Form::OfArrays, Work::Writes(0), 1),
-            ("zip_mut_with", 2, _) if !self.plan.is_plain(&call.receiver) => (Form::OfArrays, Work::Writes(0), 2),
+            ("map_inplace", 1, _) if !self.plan.is_plain(&call.receiver) => (Form::OfArrays, Work::Writes, 1),
+            ("zip_mut_with", 2, _) if !self.plan.is_plain(&call.receiver) => (Form::OfArrays, Work::Writes, 2),
             _ if node.is_plain() || !is_array_valued(&call.receiver) => return None,
             // A place is named twice.
             _ if is_place(&call.receiver) && !is_named_place(&call.receiver) => return None,
@@ -134,34 +138,49 @@ impl Printer<'_> {
             ("fold", 2, _) => (Form::OfAnything, Work::Sums, 1),
             _ => return None,
         };
-        let fusion: Fusion = self.function_of(closure, form, work)?;
-        let writes_other: bool = matches!(fusion.work, Work::Writes(1..)) && form != Form::Zip;
-        (fusion.arrays == arrays && !writes_other).then_some(fusion)
+        (closure.inputs.len() == arrays + usize::from(work == Work::Sums)).then_some(())?;
+        let fusion: Fusion = self.function_of(closure, form, work, &producers.unwrap_or_default())?;
+        (form == Form::Zip || fusion.origins[0].0 == 0).then_some(fusion)
     }
 
-    fn function_of(&self, closure: &ExprClosure, form: Form, mut work: Work) -> Option<Fusion> {
+    fn function_of(&self, closure: &ExprClosure, form: Form, work: Work, producers: &[&Expr]) -> Option<Fusion> {
         let mut parameters: Vec<Ident> =
             closure.inputs.iter().map(|input| binding(input).cloned()).collect::<Option<_>>()?;
-        let body: Expr = match work {
+        let mut written: usize = 0;
+        let mut body: Expr = match work {
             Work::Maps => (*closure.body).clone(),
             Work::Sums => {
                 let state: Ident = (!parameters.is_empty()).then(|| parameters.remove(0))?;
                 let (term, ()) = with_end(&closure.body, |sum| added(sum, &state))?;
                 (!mentions(&term, |name| *name == state)).then_some(term)?
             }
-            Work::Writes(_) => {
+            Work::Writes => {
                 let (value, place): (Expr, Ident) = with_end(&closure.body, stored)?;
-                let position: usize = parameters.iter().position(|name| *name == place && !rebinds(&value, name))?;
-                parameters[..=position].rotate_right(1);
-                work = Work::Writes(position);
+                written = parameters.iter().position(|name| *name == place && !rebinds(&value, name))?;
                 value
             }
         };
+        let mut operands: Vec<(usize, Ident)> = parameters.into_iter().enumerate().collect();
+        operands[..=written].rotate_right(1);
+        let (mut parameters, mut origins): (Vec<Ident>, Vec<Origin>) = (Vec::new(), Vec::new());
+        for (position, name) in operands {
+            match producers.get(position).and_then(|producer| name_entries(producer, &name, &mut body)) {
+                Some(entries) if entries.is_empty() || mentions(&body, |other| *other == name) => return None,
+                Some(entries) => entries.into_iter().for_each(|(name, shifted)| {
+                    parameters.push(name);
+                    origins.push((position, Some(shifted)));
+                }),
+                None => {
+                    parameters.push(name);
+                    origins.push((position, None));
+                }
+            }
+        }
         let mut function: Function = Function::new(self.names, parameters.clone());
         let (value, captures): (TokenStream, Vec<Expr>) = (function.number(&body)?, function.captures);
         let (arity, operands) = (parameters.len() + captures.len(), (0..captures.len()).map(capture));
         let own: &Ident = parameters.first().filter(|_| arity <= MAX_ARITY)?;
-        let reads_own: bool = !matches!(work, Work::Writes(_)) || mentions(&body, |name| name == own);
+        let reads_own: bool = work != Work::Writes || mentions(&body, |name| name == own);
         let function: TokenStream = quote!({
             struct __Function;
             impl #Runtime::array::Elementwise<#arity> for __Function {
@@ -172,7 +191,7 @@ impl Printer<'_> {
             }
             __Function
         });
-        Some(Fusion { work, form, function, arrays: parameters.len(), reads_own, captures })
+        Some(Fusion { work, form, function, origins, reads_own, captures })
     }
 
     /// Prints such a call with its closure in both forms.
@@ -211,22 +230,35 @@ impl Printer<'_> {
         let (receiver, arguments) = (&call.receiver, &call.args);
         if fusion.form == Form::OfArrays {
             let (method, fused) =
-                (format_ident!("fused_{}", call.method), fused(&vec![quote!(Other); fusion.arrays - 1]));
+                (format_ident!("fused_{}", call.method), fused(&vec![quote!(Other); fusion.origins.len() - 1]));
             return quote!(#receiver.#method(#fused, #arguments));
         }
-        let position: usize = if let Work::Writes(position) = fusion.work { position } else { 0 };
-        let own: TokenStream = if arrays.is_empty() { quote!(#receiver) } else { arrays.remove(position).0 };
-        let probe = |array: &TokenStream| quote!(#runtime::bridge::probe::<#mode, _, _>(&#array));
-        let input = |(array, stretches): &(TokenStream, bool)| {
-            let (kind, probe) = (if *stretches { quote!(stretched) } else { quote!(alike) }, probe(array));
-            quote!(#kind(#probe.array(&#array)))
+        if arrays.is_empty() {
+            arrays.push((quote!(#receiver), false));
+        }
+        let probe = |array: &dyn ToTokens| quote!(#runtime::bridge::probe::<#mode, _, _>(&#array));
+        let array = |(position, shifted): &Origin| match shifted {
+            Some(Shifted { array, sizes, index }) => {
+                let probe: TokenStream = probe(array);
+                quote!(#runtime::array::shifted(#probe.array(&#array), &[#(#sizes),*], &[#(#index),*]).as_deref())
+            }
+            None => {
+                let (array, probe): (&TokenStream, TokenStream) = (&arrays[*position].0, probe(&arrays[*position].0));
+                quote!(#probe.array(&#array))
+            }
         };
-        let (fused, probe) = (fused(&arrays.iter().map(input).collect::<Vec<TokenStream>>()), probe(&own));
-        let (is_zipped, result): (bool, Ident) = (fusion.form == Form::Zip, hidden("result"));
+        let input = |origin: &Origin| {
+            let (kind, array) = (if arrays[origin.0].1 { quote!(stretched) } else { quote!(alike) }, array(origin));
+            quote!(#kind(#array))
+        };
+        let fused: TokenStream = fused(&fusion.origins[1..].iter().map(input).collect::<Vec<TokenStream>>());
+        let (own, target): (TokenStream, &TokenStream) = (array(&fusion.origins[0]), &arrays[fusion.origins[0].0].0);
+        let (is_zipped, probe, result): (bool, TokenStream, Ident) =
+            (fusion.form == Form::Zip, probe(target), hidden("result"));
         let attempt: TokenStream = match fusion.work {
-            Work::Maps => quote!(#fused.map(#probe.array(&#own), #is_zipped)),
-            Work::Sums => quote!(#fused.sum(#probe.array(&#own), &#start)),
-            Work::Writes(_) => quote!(#fused.update(#probe.array_mut(&mut #own))),
+            Work::Maps => quote!(#fused.map(#own, #is_zipped)),
+            Work::Sums => quote!(#fused.sum(#own, &#start)),
+            Work::Writes => quote!(#fused.update(#probe.array_mut(&mut #target))),
         };
         quote! {
             (match (#(#values,)*) {

@@ -4,6 +4,7 @@ mod function;
 mod fused;
 pub(super) mod guards;
 mod tree;
+mod windows;
 
 use crate::spelling::Runtime;
 use adjoin_frontend::opaque::arrays::is_array_reference;

@@ -12,7 +12,7 @@ use crate::spelling::{Runtime, hidden};
 use crate::twin::Printer;
 use adjoin_frontend::opaque::activity::Crossing;
 use adjoin_frontend::opaque::arrays::only_borrows;
-use adjoin_frontend::opaque::syntax::{bare, is_float_literal, mentions};
+use adjoin_frontend::opaque::syntax::{bare, is_all_capitals, is_float_literal, last_name, mentions};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -53,6 +53,7 @@ fn is_harmless(expr: &Expr, earlier: &TokenStream) -> bool {
         Expr::MethodCall(call) if only_borrows(call) => {
             is_borrowed(&call.receiver) && (call.method != "dot" || call.args.iter().all(is_borrowed))
         }
+        Expr::Path(named) if is_all_capitals(last_name(&named.path)) && !is_named_place(expr) => true,
         place @ (Expr::Path(_) | Expr::Field(_)) => {
             is_named_place(place) && !mentions(place, |name| mentions(earlier, |other| other == name))
         }
@@ -96,7 +97,7 @@ impl Printer<'_> {
         let mut leaves: Vec<&mut Expr> = Vec::new();
         let root: TokenStream = self.branch(binary, &mut leaves);
         let looks_like_array = |leaf: &Expr| match bare(leaf) {
-            Expr::MethodCall(call) => only_borrows(call) && !call.args.is_empty(),
+            Expr::MethodCall(call) => only_borrows(call) && !call.args.is_empty() && call.method != "powi",
             other => matches!(other, Expr::Reference(_)),
         };
         let can_wait = |index: usize| {

@@ -2,6 +2,7 @@
 
 mod forward;
 mod function;
+mod gradient;
 mod links;
 mod map;
 mod plain;
@@ -13,7 +14,8 @@ mod scalarwise;
 
 pub use function::Elementwise;
 pub(super) use function::{Applied, ScaledSum, Square, SquaredDistance};
-pub(super) use plain::{add_and_find_nan, add_product};
+pub(super) use gradient::Gradient;
+pub(super) use plain::add_product;
 pub use plane::Strided;
 pub(super) use plane::{Plane, Start, flat};
 pub(super) use recording::enter;
@@ -32,6 +34,9 @@ pub(super) const FEW_ENTRIES: usize = 6;
 
 /// A sum or a product with fewer terms than this is done one by one.
 const FEW_TERMS: usize = 16;
+
+/// The operands of element-wise work are copied sooner than gone through in planes that are smaller than this.
+const SMALL_PLANE: usize = 128;
 
 /// The operations on whole arrays that each mode has, by default one scalar at a time. Results come row after row.
 pub trait Bulk<Inner>: Sized {
@@ -120,7 +125,7 @@ pub(super) unsafe fn map_arrays<Function: Elementwise<ARITY>, const ARITY: usize
     }
 }
 
-/// [`map_arrays`] as one plane if the strides allow it, and otherwise for each index of the first axis.
+/// [`map_arrays`] as one plane if the strides allow it, and otherwise on copies or for each index of the first axis.
 unsafe fn map_by_planes<Mode: Scalar, const ARITY: usize>(
     operands: [Strided<'_, Mode>; ARITY],
     target: Strided<'_, Mode>,
@@ -139,6 +144,15 @@ unsafe fn map_by_planes<Mode: Scalar, const ARITY: usize>(
             // SAFETY: the conditions are the caller's.
             return unsafe { map_planes(&planes.map(Option::unwrap), &target) };
         }
+    }
+    let count: usize = target.lengths.iter().product();
+    if target.plane().count() < SMALL_PLANE && target.merged_step(0..axes, &target) == Some(1) {
+        // SAFETY: the operands stretch to the target.
+        let copies: [Vec<Mode>; ARITY] = operands.each_ref().map(|operand| unsafe { operand.stretched_copy(&target) });
+        let planes: [Plane<Mode>; ARITY] =
+            copies.each_ref().map(|copy| Plane::of_rows(copy, [1, count], Start::Varied));
+        // SAFETY: the target's entries lie side by side, as those of the copies do.
+        return unsafe { map_planes(&planes, &Plane::new(target.start, [1, count], [0, 1])) };
     }
     for index in 0..target.lengths[0] as isize {
         let start = |array: &Strided<Mode>| array.start.offset(index * array.step(axes - 1));

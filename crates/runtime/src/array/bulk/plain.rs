@@ -219,28 +219,6 @@ fn add_tile<'right, Vector: Lanes<Scalar = f64>, const ROWS: usize>(
     ROWS
 }
 
-/// Adds the shares, if there are any, and tells whether some total is NaN.
-pub(crate) fn add_and_find_nan<Float: NdFloat + Width>(totals: &mut [Float], shares: &[f64]) -> bool {
-    struct Complete<'data, Float>(&'data mut [Float], &'data [f64]);
-    impl<Float: NdFloat + Width> Job for Complete<'_, Float> {
-        type Output = bool;
-
-        #[inline(always)]
-        fn run<Target: Isa>(self) -> bool {
-            let Complete(totals, shares) = self;
-            for (total, share) in totals.iter_mut().zip(shares) {
-                *total = Float::nearest(total.widen() + share);
-            }
-            let mut count: u32 = 0;
-            for total in totals {
-                count |= u32::from(total.is_nan());
-            }
-            count > 0
-        }
-    }
-    dispatch::<f64, _>(Complete(totals, shares))
-}
-
 /// The sum of some terms, each times its weight if there are weights.
 #[inline(always)]
 pub(super) fn weighted_sum<Vector: Lanes>(

@@ -118,6 +118,25 @@ impl<'data, Mode: Scalar> Strided<'data, Mode> {
         axes.try_fold(self.step(first) * shape.length(first) as isize, next).map(|_| self.step(first))
     }
 
+    /// The entries when it is stretched to the shape of another array, row after row.
+    ///
+    /// # Safety
+    /// It [stretches to](Self::stretches_to) that shape.
+    pub(super) unsafe fn stretched_copy(&self, shape: &Self) -> Vec<Mode> {
+        let (outer, inner): (&[usize], [usize; 2]) = (&shape.lengths[..shape.lengths.len() - 2], shape.plane().shape);
+        let mut copy: Vec<Mode> = vec![Mode::constant(0.0); shape.lengths.iter().product()];
+        for (mut number, places) in copy.chunks_mut((inner[0] * inner[1]).max(1)).enumerate() {
+            let mut start: Start<Mode> = self.start;
+            for (axis, &length) in outer.iter().rev().enumerate() {
+                start = start.offset((number % length) as isize * self.step(axis + 2));
+                number /= length;
+            }
+            // SAFETY: the index is within the shape, and an axis that stretches has no step.
+            unsafe { Plane::new(start, inner, self.plane().steps) }.copy_into(places, |entry| entry);
+        }
+        copy
+    }
+
     /// The plane of the last two axes. A vector is a row.
     #[inline(always)]
     pub(crate) fn plane(&self) -> Plane<'data, Mode> {

@@ -1,16 +1,15 @@
 //! The record of a matrix product, whose reverse is one product for each active operand.
 
 use super::links::{Link, Slots, Weights, pull_links};
-use super::plain::{add_product, narrowed};
 use super::recording::{pack, unpack};
-use super::{Bulk, Plane, Start, scalarwise};
-use crate::array::deferred::{self, Entry, Gradient};
+use super::{Plane, Start, scalarwise};
+use crate::array::deferred::{self, Entry};
 use crate::array::entry::renamed;
 use crate::lanes::SlotLanes;
 use crate::tape::block::{self, SLACK, Store, Sweep};
 use crate::tape::{CONSTANT, Slot};
 use crate::{Isa, Job, Lanes, Reverse, Scalar, dispatch};
-use ndarray::{Array2, ArrayViewMut2, ShapeBuilder};
+use ndarray::{ArrayViewMut2, ShapeBuilder};
 
 /// Below this many multiplications, a product of `f32` gains less from its width than the conversions cost.
 const NARROW_WORK: usize = 1 << 14;
@@ -151,7 +150,9 @@ impl Operand {
         let [left, right] = if self.is_transposed { [right.transposed(), left.transposed()] } else { [left, right] };
         let (shape, columns): ([usize; 2], usize) = (self.shape, self.shape[1]);
         if let Values::Deferred(entry, steps) = self.values {
-            return add_to_gradient(renamed([left, right]), entry, steps, sweep.is_guarded);
+            let factors: [Plane<f64>; 2] = renamed([left, right]);
+            return entry
+                .with_gradient(|gradient, offset| gradient.add_product(factors, offset, steps, sweep.is_guarded));
         }
         let total: ArrayViewMut2<Inner> = if let Adjoints::Rows { first, down } = self.adjoints {
             matrix(&mut sweep.adjoints[first as usize..], shape, down as usize)
@@ -171,30 +172,6 @@ impl Operand {
             pull_links(&[link], sweep.scratch, sweep.adjoints, sweep.store, false);
         }
     }
-}
-
-/// Adds a product to the part of a deferred array's gradient that starts at an entry.
-#[inline(never)]
-fn add_to_gradient([left, right]: [Plane<'_, f64>; 2], entry: Entry, steps: [isize; 2], is_guarded: bool) {
-    fn part<Float>(gradient: &mut [Float], shape: [usize; 2], steps: [isize; 2]) -> ArrayViewMut2<'_, Float> {
-        ArrayViewMut2::from_shape(shape.strides(steps.map(isize::cast_unsigned)), gradient)
-            .expect("the gradient has the array's layout")
-    }
-    let shape: [usize; 2] = [left.shape[0], right.shape[1]];
-    entry.with_gradient(|gradient, offset| match gradient {
-        Gradient::Wide(gradient) if is_guarded => {
-            scalarwise::add_guarded_product(left, right, part(&mut gradient[offset..], shape, steps));
-        }
-        Gradient::Wide(gradient) => f64::multiply_into(left, right, part(&mut gradient[offset..], shape, steps)),
-        Gradient::Narrow(gradient) if is_guarded => {
-            let mut product: Array2<f64> = Array2::zeros(shape);
-            scalarwise::add_guarded_product(left, right, product.view_mut());
-            part(&mut gradient[offset..], shape, steps).zip_mut_with(&product, |total, &term| *total += term as f32);
-        }
-        Gradient::Narrow(gradient) => {
-            add_product(narrowed(left).view(), narrowed(right).view(), part(&mut gradient[offset..], shape, steps));
-        }
-    });
 }
 
 /// A product with an active operand. The store has an operand's values only if the other is active.

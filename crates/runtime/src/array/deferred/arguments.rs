@@ -17,10 +17,7 @@ thread_local! {
 pub(in crate::array) fn take_gradient<Item, Float>(items: &[Item]) -> Option<Vec<Float>> {
     source_of(items)?;
     let is_next = |(address, _): &mut (usize, Gradient)| *address == items.as_ptr().addr();
-    Some(match GRADIENTS.with_borrow_mut(|gradients| gradients.pop_front_if(is_next))?.1 {
-        Gradient::Wide(gradient) => renamed(gradient),
-        Gradient::Narrow(gradient) => renamed(gradient),
-    })
+    Some(GRADIENTS.with_borrow_mut(|gradients| gradients.pop_front_if(is_next))?.1.into_vec())
 }
 
 /// The arrays that an operator has put off while it converts its arguments.
@@ -88,14 +85,22 @@ impl Deferral {
         };
         let mut adjoints: &[Inner] = tape.sweep_around::<false>(&gaps, loss);
         if has_nan(adjoints) {
-            ARRAYS.with_borrow_mut(|all| all.iter_mut().for_each(|array| array.gradient = None));
+            ARRAYS.with_borrow_mut(|all| {
+                all.iter_mut().for_each(|array| array.gradient = Gradient::new(array.source, array.count))
+            });
             adjoints = tape.sweep_around::<true>(&gaps, loss);
             has_nan(adjoints);
         }
         let mut arrays: Vec<Deferred> = ARRAYS.take();
         UNFILLED.set(0);
         arrays.sort_unstable_by_key(|array| array.position);
-        GRADIENTS.set(arrays.into_iter().filter_map(|array| Some((array.source.address(), array.gradient?))).collect());
+        GRADIENTS.set(
+            arrays
+                .into_iter()
+                .filter(|array| array.is_varied)
+                .map(|array| (array.source.address(), array.gradient))
+                .collect(),
+        );
         read(&adjoints[1..=self.inputs])
     }
 }

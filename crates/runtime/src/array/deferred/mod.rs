@@ -18,7 +18,7 @@ pub(super) use constants::defer_constant;
 pub use constants::{Constants, Converting};
 pub use guard::{Unguarded, Use};
 
-use super::bulk::{Plane, Start};
+use super::bulk::{Gradient, Plane, Start};
 use crate::convert::same_type;
 use crate::tape::{CONSTANT, Slot};
 use crate::{Real, Reverse, Scalar};
@@ -27,12 +27,6 @@ use std::ops::Range;
 
 /// A smaller array costs less to convert than to keep track of.
 const FEWEST_ENTRIES: usize = 1024;
-
-/// The gradient by an array, in its width.
-pub(super) enum Gradient {
-    Wide(Vec<f64>),
-    Narrow(Vec<f32>),
-}
 
 /// An array in standard layout, and its twin.
 pub(super) struct Deferred {
@@ -47,7 +41,7 @@ pub(super) struct Deferred {
     /// The slot of its first entry, if it is varied. The slots are used only once the twin is filled.
     first: Slot,
     is_filled: bool,
-    gradient: Option<Gradient>,
+    gradient: Gradient,
 }
 
 thread_local! {
@@ -88,7 +82,7 @@ impl Deferred {
                 is_lasting,
                 first: CONSTANT,
                 is_filled,
-                gradient: None,
+                gradient: Gradient::new(source, count),
             },
             twins,
         ))
@@ -110,20 +104,10 @@ impl Deferred {
         self.first as usize..self.first as usize + self.count
     }
 
-    fn gradient(&mut self) -> &mut Gradient {
-        self.gradient.get_or_insert_with(|| match self.source {
-            Start::Narrow(_) => Gradient::Narrow(vec![0.0; self.count]),
-            _ => Gradient::Wide(vec![0.0; self.count]),
-        })
-    }
-
-    /// Adds the adjoints of its slots to its gradient, and tells whether that has a NaN.
+    /// Adds the adjoints of its slots to its gradient, and tells whether a sweep with guards is due.
     fn complete(&mut self, adjoints: &[f64]) -> bool {
         let shares: &[f64] = if self.is_filled { &adjoints[self.slots()] } else { &[] };
-        match self.gradient() {
-            Gradient::Wide(gradient) => super::bulk::add_and_find_nan(gradient, shares),
-            Gradient::Narrow(gradient) => super::bulk::add_and_find_nan(gradient, shares),
-        }
+        self.gradient.complete(shares)
     }
 }
 
@@ -190,7 +174,7 @@ impl Entry {
     pub(super) fn with_gradient(&self, action: impl FnOnce(&mut Gradient, usize)) {
         ARRAYS.with_borrow_mut(|arrays| {
             let index: usize = arrays.partition_point(|array| array.twin < self.twin);
-            action(arrays[index].gradient(), self.offset);
+            action(&mut arrays[index].gradient, self.offset);
         });
     }
 }
