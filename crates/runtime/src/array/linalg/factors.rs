@@ -1,6 +1,7 @@
 //! The factorizations of plain matrices, which every level of a derivative shares.
 
-use super::{LinalgError, listed, shaped};
+use super::{LinalgError, listed, listed_as, shaped};
+use crate::Scalar;
 use crate::array::bulk::add_product;
 use nalgebra::{Cholesky, DMatrix, Dyn, PermutationSequence};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder, s};
@@ -15,8 +16,9 @@ pub(super) struct Factors {
     upper: Option<DMatrix<f64>>,
 }
 
-fn dense(matrix: ArrayView2<'_, f64>) -> DMatrix<f64> {
-    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), listed(matrix.t()))
+/// The values of a matrix, as nalgebra has them.
+pub(super) fn dense<Mode: Scalar>(matrix: ArrayView2<'_, Mode>) -> DMatrix<f64> {
+    DMatrix::from_vec(matrix.nrows(), matrix.ncols(), listed_as(matrix.t(), Mode::primal))
 }
 
 fn view(matrix: &DMatrix<f64>) -> ArrayView2<'_, f64> {
@@ -43,8 +45,8 @@ fn substitute(lower: ArrayView2<'_, f64>, sides: ArrayViewMut2<'_, f64>) {
     substitute(last, rest);
 }
 
-fn square(matrix: ArrayView2<'_, f64>) -> Result<DMatrix<f64>, LinalgError> {
-    if matrix.is_square() { Ok(dense(matrix)) } else { Err(LinalgError::NotSquare { shape: matrix.dim() }) }
+fn square(matrix: DMatrix<f64>) -> Result<DMatrix<f64>, LinalgError> {
+    if matrix.is_square() { Ok(matrix) } else { Err(LinalgError::NotSquare { shape: matrix.shape() }) }
 }
 
 /// Whether a pivot stands clear of the rounding errors in the terms that it was left over from.
@@ -54,7 +56,7 @@ fn is_significant(pivot: f64, terms: impl ExactSizeIterator<Item = f64>) -> bool
 }
 
 impl Factors {
-    pub(super) fn of(matrix: ArrayView2<'_, f64>) -> Result<Factors, LinalgError> {
+    pub(super) fn of(matrix: DMatrix<f64>) -> Result<Factors, LinalgError> {
         let matrix: DMatrix<f64> = square(matrix)?;
         if !matrix.iter().all(|entry| entry.is_finite()) {
             return Err(LinalgError::NotFinite);
@@ -80,7 +82,7 @@ impl Factors {
     }
 
     /// The Cholesky factor of the symmetric matrix that has this lower triangle, as an array and as its own factor.
-    pub(super) fn of_cholesky(matrix: ArrayView2<'_, f64>) -> Result<(Array2<f64>, Factors), LinalgError> {
+    pub(super) fn of_cholesky(matrix: DMatrix<f64>) -> Result<(Array2<f64>, Factors), LinalgError> {
         let matrix: DMatrix<f64> = square(matrix)?;
         let size: usize = matrix.nrows();
         if !(0..size).all(|column| (column..size).all(|row| matrix[(row, column)].is_finite())) {

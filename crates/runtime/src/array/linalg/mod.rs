@@ -4,10 +4,11 @@ mod factors;
 mod rules;
 
 use super::Entry;
+use super::entry::{renamed, scalars};
 use super::layout::Layout;
-use crate::Scalar;
-use factors::Factors;
-use ndarray::{Array, Array2, ArrayRef, ArrayRef2, ArrayView2, Dimension, Ix2};
+use crate::convert::same_type;
+use factors::{Factors, dense};
+use ndarray::{Array, Array2, ArrayRef, ArrayRef2, ArrayView2, CowArray, Dimension, Ix2};
 use rules::Regular;
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
@@ -100,12 +101,19 @@ fn listed<Item: Copy>(matrix: ArrayView2<'_, Item>) -> Vec<Item> {
     listed_as(matrix, |entry| entry)
 }
 
-fn primals<Item: Entry>(matrix: &ArrayRef2<Item>) -> Array2<f64> {
-    matrix.map(|entry| entry.to_mode().primal())
+/// The entries in their mode, which takes a copy only if they are plain `f32`.
+fn in_mode<Item: Entry>(matrix: &ArrayRef2<Item>) -> CowArray<'_, Item::Mode, Ix2> {
+    if const { Item::IS_ACTIVE } {
+        scalars::<Item::Mode, Item::Float, Ix2>(renamed(matrix)).into()
+    } else {
+        same_type(matrix.view())
+            .map_or_else(|_| matrix.mapv(Item::to_mode).into(), <_ as From<ArrayView2<Item::Mode>>>::from)
+    }
 }
 
-fn regular<Item: Entry>(matrix: &ArrayRef2<Item>) -> Result<Regular<Item::Mode>, LinalgError> {
-    Ok(Regular { factors: Rc::new(Factors::of(primals(matrix).view())?), entries: matrix.mapv(Item::to_mode) })
+fn regular<Item: Entry>(matrix: &ArrayRef2<Item>) -> Result<Regular<'_, Item::Mode>, LinalgError> {
+    let entries: CowArray<Item::Mode, Ix2> = in_mode(matrix);
+    Ok(Regular { factors: Rc::new(Factors::of(dense(entries.view()))?), entries })
 }
 
 impl<Item: Entry> LinearAlgebra<Item> for ArrayRef2<Item> {
@@ -122,8 +130,11 @@ impl<Item: Entry> LinearAlgebra<Item> for ArrayRef2<Item> {
     }
 
     fn cholesky(&self) -> Result<Array2<Item>, LinalgError> {
-        let (plain, factors): (Array2<f64>, Factors) = Factors::of_cholesky(primals(self).view())?;
-        Ok(rules::cholesky(self.mapv(Item::to_mode).view(), plain, Rc::new(factors)).mapv(Item::from_mode))
+        let matrix: CowArray<Item::Mode, Ix2> = in_mode(self);
+        let (plain, factors): (Array2<f64>, Factors) = Factors::of_cholesky(dense(matrix.view()))?;
+        let factor: Vec<Item::Mode> =
+            rules::cholesky(matrix.view(), plain, Rc::new(factors)).into_raw_vec_and_offset().0;
+        Ok(shaped(factor.into_iter().map(Item::from_mode).collect(), self.dim()))
     }
 
     fn log_det(&self) -> Result<Item, LinalgError> {
