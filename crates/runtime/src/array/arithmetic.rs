@@ -57,7 +57,7 @@ impl<Mode, Float, Storage: DataMut<Elem = Active<Mode, Float>>, Dim> Updated for
 impl<Mode, Float, Dim> Updated for ArrayRef<Active<Mode, Float>, Dim> {}
 
 rungs! {
-    "The right side of an assigning operator, given both sides. A scalar beside an array becomes [`Repeated`]."
+    "The right side of an assigning operator, given both sides. A scalar beside an array is repeated."
     Rung0 [Left: Single, Right] ((&Left, &Right), ())
     pub fn repeated(&self, right: Right) -> Right {
         right
