@@ -1,9 +1,9 @@
 //! Large array arguments, which a gradient converts only if some code reads their entries.
 //!
-//! `vjp!` converts them at once, so it is the reference. A debug build sets the entries that wait to NaN.
+//! `vjp!` converts them at once, so it is the reference. A debug build sets the entries that wait to NaN, in no tape's slot.
 
 use super::assert_close;
-use adjoin::{Differentiable, differentiable, grad, grad_into, value_and_grad, vjp};
+use adjoin::{Differentiable, differentiable, grad, grad_into, primitive, value_and_grad, vjp};
 use ndarray::prelude::*;
 use rayon::prelude::*;
 use std::cell::RefCell;
@@ -102,6 +102,22 @@ fn reversed(network: &Network) -> f64 {
         + network.data.dot(&network.head.weights.slice(s![..;-1, ..])).sin().sum()
 }
 
+#[differentiable]
+fn head_of(head: &Network) -> f64 {
+    let Network { head, .. } = head;
+    head.weights.sum()
+}
+
+#[differentiable]
+fn checkpointed(network: &Network) -> f64 {
+    let mut state = network.data.dot(&network.head.weights);
+    #[adjoin(checkpoint)]
+    for _ in 0..3 {
+        state = state.dot(&network.head.weights).sin();
+    }
+    state.sum()
+}
+
 macro_rules! entry {
     ($array:expr) => {
         $array[[2, 3]]
@@ -156,7 +172,47 @@ reads! {
         }
         total
     };
+    a_name_hidden_by_a_field |network| head_of(network);
+    a_checkpoint |network| checkpointed(network);
     a_nested_gradient |network| grad!(|x: f64| x * x * network.head.weights.sum())(network.head.scale);
+}
+
+#[test]
+fn generic_arithmetic_reads_the_entries() {
+    #[derive(Differentiable)]
+    struct Generic<Float> {
+        weights: Array2<Float>,
+    }
+    #[differentiable]
+    fn squares<Float: NdFloat>(generic: &Generic<Float>) -> Float {
+        (&generic.weights * &generic.weights.view()).sum()
+    }
+    let generic = Generic { weights: table(WIDTH, WIDTH, 0.0) };
+    assert_close(&grad!(squares)(&generic).weights, &(2.0 * &generic.weights), 1e-13);
+}
+
+#[test]
+fn a_pullback_may_take_a_gradient_of_its_own() {
+    #[differentiable]
+    fn first(vectors: &[Array1<f64>]) -> f64 {
+        vectors[0].sum()
+    }
+    fn rule(x: f64) -> ([f64; 2], impl Fn([f64; 2]) -> f64) {
+        let slope = |x: f64| grad!(|x: f64| first(&[Array1::from_elem(1, x)]))(x);
+        ([x, x], move |[left, right]: [f64; 2]| (left + right) * slope(x))
+    }
+    #[primitive(vjp = rule)]
+    fn twice(x: f64) -> [f64; 2] {
+        [x, x]
+    }
+    #[differentiable]
+    fn loss(w: &Array2<f64>, other: &Array2<f64>) -> f64 {
+        twice(w.dot(w).sum())[0] + other.nrows() as f64
+    }
+    let w = table(WIDTH, WIDTH, 0.0);
+    // This leaves adjoints in the memory that the next sweep uses.
+    grad!(|w: &Array2<f64>, other: &Array2<f64>| w.sum() + other.nrows() as f64)(&w, &w);
+    assert_close(&grad!(loss)(&w, &w).0, &vjp!(loss)(&w, &w).1(1.0).0, 1e-12);
 }
 
 #[test]

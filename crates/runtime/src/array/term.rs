@@ -1,7 +1,9 @@
 //! An array as an operand: plain or active, owned or borrowed, and never copied.
 
 use super::bulk::{Elementwise, Start, Strided, map_arrays, rounded};
+use super::deferred;
 use super::entry::renamed;
+use super::fused::Readable;
 use super::layout::Layout;
 use crate::bridge::rungs;
 use crate::{Active, Element, Scalar, Width};
@@ -224,7 +226,7 @@ impl<Mode, Float> Single for Active<Mode, Float> {}
 impl<Target: Single> Single for &Target {}
 
 rungs! {
-    "An operand of arithmetic, as a [`Term`] if it is an array of floats."
+    "An operand of arithmetic, as a [`Term`] if it is an array of floats. ndarray itself reads an array of a generic float."
     Rung0 [Value: Single] (Value, ())
     pub fn term(&self, value: Value) -> Value {
         value
@@ -232,6 +234,11 @@ rungs! {
     Rung1 [Value: IntoTerm<Mode, Float>, Float] (Value, Float)
     pub fn term(&self, value: Value) -> Value::Term {
         value.into_term()
+    }
+    Rung2 [Value: Readable] (Value, ())
+    pub fn term(&self, array: Value) -> Value {
+        Start::<Mode>::of(array.array().as_ptr()).into_iter().for_each(deferred::fill);
+        array
     }
     Rung10 [Value] (Value, ())
     pub fn term(&self, value: Value) -> Value {

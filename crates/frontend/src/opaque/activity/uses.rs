@@ -48,7 +48,7 @@ struct Search<'ast> {
     uses: Uses<'ast>,
     /// How many of the tokens with the variable's name have been explained.
     explained: usize,
-    /// Whether the code may run on another thread, or again later.
+    /// Whether the code may run on another thread.
     is_detached: bool,
 }
 
@@ -83,7 +83,7 @@ impl<'ast> Uses<'ast> {
         let uses: Uses = Uses { parts: Vec::new(), loops: Vec::new() };
         let mut search: Search = Search { plan, names, variable, uses, explained: 0, is_detached: false };
         visit(&mut search, scope);
-        // A macro may use the variable, a pattern hide it, or `cfg` take a field away.
+        // A macro may use the variable, a checkpoint copy it, a pattern hide it, or `cfg` take a field away.
         let is_conditional: bool = crate::opaque::syntax::mentions_any(scope, &["cfg"]);
         if is_conditional || search.explained != occurrences(scope.to_token_stream(), variable) {
             return Uses { parts: vec![(Vec::new(), Usage::Any)], loops: Vec::new() };
@@ -95,12 +95,13 @@ impl<'ast> Uses<'ast> {
 impl<'ast> Search<'ast> {
     /// The fields of the variable that an expression names, behind any references.
     fn part(&self, expr: &Expr) -> Option<Vec<Member>> {
+        let within = |inner: &Expr| self.part(inner).filter(|_| !self.is_made_plain(inner));
         match bare(expr) {
-            Expr::Reference(syn::ExprReference { expr: inner, mutability: None, .. }) => self.part(inner),
+            Expr::Reference(syn::ExprReference { expr: inner, mutability: None, .. }) => within(inner),
             Expr::Unary(unary) if matches!((unary.op, bare(&unary.expr)), (UnOp::Deref(_), Expr::Path(_))) => {
-                self.part(&unary.expr)
+                within(&unary.expr)
             }
-            Expr::Field(field) => self.part(&field.base).map(|fields| [fields, vec![field.member.clone()]].concat()),
+            Expr::Field(field) => within(&field.base).map(|fields| [fields, vec![field.member.clone()]].concat()),
             Expr::Path(named) => named.path.is_ident(self.variable).then(Vec::new),
             _ => None,
         }
@@ -110,12 +111,17 @@ impl<'ast> Search<'ast> {
     fn note(&mut self, expr: &Expr, usage: Usage<'ast>) -> bool {
         let Some(fields) = self.part(expr) else { return false };
         self.explained += occurrences(expr.to_token_stream(), self.variable);
-        self.uses.parts.push((fields, if self.is_detached { Usage::Any } else { usage }));
+        self.uses.parts.push((fields, if self.is_detached || self.is_made_plain(expr) { Usage::Any } else { usage }));
         true
     }
 
     fn crosses(&self, expr: &Expr, crossing: Crossing) -> bool {
         self.plan.crossing_of(expr) == Some(&crossing)
+    }
+
+    /// Whether the value is copied to plain floats, which reads all of it.
+    fn is_made_plain(&self, expr: &Expr) -> bool {
+        self.crosses(expr, Crossing::Lower) || self.crosses(expr, Crossing::Primal)
     }
 
     /// Visits an operand that the runtime reads as a whole.
@@ -132,9 +138,12 @@ impl<'ast> Search<'ast> {
     }
 
     fn visit_kind(&mut self, expr: &'ast Expr) {
+        // A checkpoint copies whole variables, so no use in it is explained.
+        if self.plan.nodes.get(&address(expr)).is_some_and(|node| node.checkpoint.is_some()) {
+            return;
+        }
         let was_detached: bool = self.is_detached;
-        let is_replayed: bool = self.plan.nodes.get(&address(expr)).is_some_and(|node| node.checkpoint.is_some());
-        self.is_detached |= is_replayed || matches!(expr, Expr::Closure(_) | Expr::Async(_));
+        self.is_detached |= matches!(expr, Expr::Closure(_) | Expr::Async(_));
         visit::visit_expr(self, expr);
         self.is_detached = was_detached;
     }
@@ -142,6 +151,8 @@ impl<'ast> Search<'ast> {
 
 impl<'ast> Visit<'ast> for Search<'ast> {
     fn visit_item(&mut self, _: &'ast syn::Item) {}
+
+    fn visit_pat(&mut self, _: &'ast Pat) {}
 
     fn visit_member(&mut self, member: &'ast Member) {
         self.explained += usize::from(matches!(member, Member::Named(name) if name == self.variable));

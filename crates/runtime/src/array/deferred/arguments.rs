@@ -80,7 +80,7 @@ impl Deferral {
             ARRAYS.with_borrow_mut(|all| {
                 all.iter_mut()
                     .filter(|array| array.is_varied)
-                    .fold(others, |found, array| array.complete(adjoints) | found)
+                    .fold(others, |found, array| array.complete(adjoints, &gaps) | found)
             })
         };
         let mut adjoints: &[Inner] = tape.sweep_around::<false>(&gaps, loss);

@@ -21,7 +21,7 @@ pub use guard::{Unguarded, Use};
 use super::bulk::{Gradient, Plane, Start};
 use crate::convert::same_type;
 use crate::tape::{CONSTANT, Slot};
-use crate::{Real, Reverse, Scalar};
+use crate::{Reverse, Scalar};
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
@@ -64,10 +64,11 @@ impl Deferred {
         let mut twins: Vec<Twin> = Vec::with_capacity(count);
         let Start::<Reverse<f64>>::Varied(twin) = Start::of(twins.as_mut_ptr().cast_const())? else { return None };
         let twin: *mut Reverse<f64> = twin.cast_mut();
-        // SAFETY: there is room, the entries need no drop, and nothing reads or borrows one until all are set.
+        // SAFETY: there is room, the entries need no drop, and the guards let nothing read one until all are set.
         unsafe {
+            // A missed guard shows in the value, or else in the sweep.
             if cfg!(debug_assertions) {
-                (0..count).for_each(|index| twin.add(index).write(Reverse::constant(f64::NAN)));
+                (0..count).for_each(|index| twin.add(index).write(Reverse { value: f64::NAN, slot: Slot::MAX }));
             }
             twins.set_len(count);
         }
@@ -93,7 +94,7 @@ impl Deferred {
             return;
         }
         UNFILLED.set(UNFILLED.get() - 1);
-        // SAFETY: the array and its twin last while they are listed, and no code has borrowed the twin's entries yet.
+        // SAFETY: the array and its twin last while they are listed, and no code holds a reference to an entry yet.
         unsafe {
             let twin = std::slice::from_raw_parts_mut(self.twin.cast(), self.count);
             super::bulk::enter(Plane::new(self.source, [1, self.count], [0, 1]), self.first, twin);
@@ -105,8 +106,11 @@ impl Deferred {
     }
 
     /// Adds the adjoints of its slots to its gradient, and tells whether a sweep with guards is due.
-    fn complete(&mut self, adjoints: &[f64]) -> bool {
-        let shares: &[f64] = if self.is_filled { &adjoints[self.slots()] } else { &[] };
+    ///
+    /// The sweep has left out the `gaps`. An array there may be filled by now, since a pullback can run any twin.
+    fn complete(&mut self, adjoints: &[f64], gaps: &[Range<usize>]) -> bool {
+        let is_left_out: bool = gaps.binary_search_by_key(&self.slots().start, |gap| gap.start).is_ok();
+        let shares: &[f64] = if is_left_out { &[] } else { &adjoints[self.slots()] };
         self.gradient.complete(shares)
     }
 }
