@@ -4,6 +4,9 @@ use super::{Lanes, Printer, name};
 use adjoin_ir::{Atom, Block, Loop, Op, Statement, Var, Width};
 use std::collections::BTreeSet;
 
+/// The most statements in a loop on one vector that gains nothing from being compiled apart.
+const SMALL_BODY: usize = 16;
+
 impl Printer<'_> {
     pub fn control(&mut self, statement: &Statement) {
         let body: &Block = &statement.blocks[0];
@@ -117,7 +120,9 @@ impl Printer<'_> {
             _ => ("batches.numbers()", "number * batches.size", "batches.at(base)"),
         };
         // A function of its own is optimized before it is inlined, which takes far less time than all loops at once.
-        let is_apart: bool = vector != "S" && !is_whole;
+        let mut size: usize = 0;
+        body.walk(&mut |_| size += 1);
+        let is_apart: bool = vector == "W" || vector == "N" && size > SMALL_BODY;
         line!(self, "if !{numbers}.is_empty() {{");
         if is_apart {
             line!(self, "{vector}::vectorize(#[inline(always)] || {{");
