@@ -4,6 +4,7 @@
 //! the callee looks up its parameter among those.
 
 use super::rungs;
+use crate::Active;
 use crate::convert::arena::{self, Copies};
 use std::any::TypeId;
 use std::marker::PhantomData;
@@ -24,6 +25,17 @@ impl<'borrow> Extent<'borrow> {
         Extent { start, end: start + size_of_val(items), item: typeid::of::<Item>(), borrow: PhantomData }
     }
 
+    /// Active floats are never converted, so a loop that lends them has nothing to freeze.
+    #[inline(always)]
+    fn unless_active<Mode, Item>(items: &'borrow [Item]) -> Self {
+        let active: [TypeId; 2] = [typeid::of::<Active<Mode, f64>>(), typeid::of::<Active<Mode, f32>>()];
+        Self::of(if active[0] == typeid::of::<Item>() || active[1] == typeid::of::<Item>() {
+            &items[..0]
+        } else {
+            items
+        })
+    }
+
     /// The types must agree, since a part of another type may lie in a cell.
     #[inline]
     pub(crate) fn covers(&self, part: &Extent) -> bool {
@@ -37,7 +49,7 @@ macro_rules! extents {
         $($rung [$($generics)*] ($value, ())
         #[allow(clippy::ptr_arg, reason = "the rung is chosen by this type")]
         pub fn extent<'borrow>(&self, $place: &'borrow $value) -> Extent<'borrow> {
-            Extent::of($items)
+            Extent::unless_active::<Mode, _>($items)
         })*
     }};
 }
@@ -55,14 +67,19 @@ extents! {
     Rung10 [Item: ?Sized] Item, |_unsized| &[()];
 }
 
-/// While this lives, its extent does not change. It holds how many others there were before it.
-pub struct Frozen<'borrow>(usize, PhantomData<(&'borrow (), *const ())>);
+/// While this lives, its extent does not change. It holds how many others there were before it, unless it is empty.
+pub struct Frozen<'borrow>(Option<usize>, PhantomData<(&'borrow (), *const ())>);
 
 impl<'borrow> Frozen<'borrow> {
     /// Freezes an extent.
-    #[inline]
+    #[inline(always)]
     pub fn new(extent: Extent<'borrow>) -> Self {
-        let count: usize = arena::with_frozen(|frozen| {
+        Frozen((extent.start != extent.end).then(|| Self::freeze(extent)), PhantomData)
+    }
+
+    #[inline]
+    fn freeze(extent: Extent) -> usize {
+        arena::with_frozen(|frozen| {
             let count: usize = frozen.len();
             if !frozen.iter().take(MOST_SEARCHED).any(|(outer, _)| outer.covers(&extent)) {
                 frozen.push((
@@ -71,15 +88,16 @@ impl<'borrow> Frozen<'borrow> {
                 ));
             }
             count
-        });
-        Frozen(count, PhantomData)
+        })
     }
 }
 
 impl Drop for Frozen<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        arena::with_frozen(|frozen| frozen.truncate(self.0));
+        if let Some(count) = self.0 {
+            arena::with_frozen(|frozen| frozen.truncate(count));
+        }
     }
 }
 
