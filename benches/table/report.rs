@@ -59,6 +59,9 @@ macro_rules! row {
         let mut gradient = $direction.clone();
         ("grad_into", row!(@time adjoin::grad_into! $function, $arguments, &mut gradient))
     }};
+    (@cell vjp $function:tt $arguments:tt $direction:ident, $written_out:expr) => {
+        ("vjp", row!(@time $written_out, $arguments))
+    };
     (@cell vjp $function:tt ($($argument:expr),*) $direction:ident) => {
         ("vjp", $crate::timing::best_time(|| {
             let (value, back) = adjoin::vjp! $function($(std::hint::black_box($argument)),*);

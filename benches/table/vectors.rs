@@ -3,7 +3,7 @@
 use crate::data::uniform;
 use crate::objectives::ode;
 use crate::report::{Report, row};
-use adjoin::{Pattern, differentiable};
+use adjoin::{Pattern, differentiable, vjp};
 
 /// The residuals of Bratu's equation `u'' + exp(u) = 0` on a grid, with zero at both ends.
 #[differentiable]
@@ -38,12 +38,27 @@ fn oscillation(parameters: &[f64], #[adjoin(constant)] times: &[f64]) -> Vec<f64
     times.iter().map(|time| amplitude * (-decay * time).exp() * (frequency * time + phase).sin()).collect()
 }
 
+/// Weights the results by themselves. `vjp!` makes a kernel of these functions only where it is outside a macro.
+fn pulled_back<Gradient>((results, back): (Vec<f64>, impl Fn(Vec<f64>) -> Gradient)) -> Gradient {
+    back(results)
+}
+
 pub fn time(report: &mut Report) {
     let (x, times): (Vec<f64>, Vec<f64>) = (uniform(4), uniform(1_000));
-    row!(report, "curve, 1,000 × 4", (oscillation)(&x, &times), x.clone(), [vjp, jvp, jacobian]);
+    let pull = |x: &[f64], times: &[f64]| pulled_back(vjp!(oscillation)(x, times));
+    row!(report, "curve, 1,000 × 4", (oscillation)(&x, &times), x.clone(), [vjp(pull), jvp, jacobian]);
     let x: Vec<f64> = uniform(64);
-    row!(report, "flow map, 64 × 64", (ode::solve)(&x, 20), x.clone(), [vjp, jvp, jacobian]);
+    let pull = |x: &[f64], steps: usize| pulled_back(vjp!(ode::solve)(x, steps));
+    row!(report, "flow map, 64 × 64", (ode::solve)(&x, 20), x.clone(), [vjp(pull), jvp, jacobian]);
     let (x, pattern): (Vec<f64>, Pattern) = (uniform(100_000), Pattern::banded(100_000, 1, 1));
-    row!(report, "Bratu, tridiagonal, 100,000", (bratu)(&x), x.clone(), [vjp, jvp, given(&pattern), detected]);
-    row!(report, "Broyden, tridiagonal, 100,000", (broyden)(&x), x.clone(), [vjp, jvp, given(&pattern), detected]);
+    let pull = |u: &[f64]| pulled_back(vjp!(bratu)(u));
+    row!(report, "Bratu, tridiagonal, 100,000", (bratu)(&x), x.clone(), [vjp(pull), jvp, given(&pattern), detected]);
+    let pull = |x: &[f64]| pulled_back(vjp!(broyden)(x));
+    row!(
+        report,
+        "Broyden, tridiagonal, 100,000",
+        (broyden)(&x),
+        x.clone(),
+        [vjp(pull), jvp, given(&pattern), detected]
+    );
 }
