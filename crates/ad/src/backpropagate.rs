@@ -206,7 +206,7 @@ impl Transform {
             .filter(|sum| self.options.eager && self.pays_at_once(sum, &statement.blocks[0], builder.vars));
         let surroundings: (usize, bool) = (self.loops, self.in_lanes);
         self.loops += usize::from(statement.op.is_loop());
-        self.in_lanes |= matches!(statement.op, Op::For(Loop { lanes: Some(_), .. }));
+        self.in_lanes |= statement.op.has_lanes();
         let body: Block = match sum {
             Some(sum) => self.eager(builder, statement, &sum, surroundings.1),
             None if statement.op.is_loop() && checkpoint::is_asked(&statement.blocks[0]) => {

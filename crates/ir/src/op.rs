@@ -107,6 +107,11 @@ impl Op {
     pub fn is_loop(self) -> bool {
         matches!(self, Self::For(_) | Self::While(_))
     }
+
+    /// Whether it is a loop that runs in lanes.
+    pub fn has_lanes(self) -> bool {
+        matches!(self, Self::For(Loop { lanes: Some(_), .. }))
+    }
 }
 
 /// What an operator inside a function is made of, until `ad` writes its derivative out.

@@ -32,7 +32,7 @@ fn rewrite(block: &mut Block, uses: &SecondaryMap<Var, usize>, vars: &mut Vars) 
         }
         builder.statements.push(statement);
         for total in sums.into_keys().map(Atom::from) {
-            let exact: Atom = builder.emit(Type::FLOAT, Op::Get, &[total]);
+            let exact: Atom = builder.get(total);
             let rounded: Atom = builder.emit(Type::FLOAT, NARROW, &[exact]);
             builder.effect(Op::Put, &[total, rounded]);
             has_changed = true;

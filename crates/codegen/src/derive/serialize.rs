@@ -1,10 +1,11 @@
 //! What makes a derived gradient serialize when the feature `serde` is on.
 
+use super::fields_mut;
 use crate::spelling::Runtime;
 use adjoin_frontend::opaque::syntax::mentions;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Field, Type, parse_quote};
+use syn::{DeriveInput, Field, Type, parse_quote};
 
 /// The gradient's definition with serde's derives, after the items that they need.
 ///
@@ -14,11 +15,7 @@ use syn::{Data, DeriveInput, Field, Type, parse_quote};
 pub(super) fn definition(gradient: &DeriveInput) -> TokenStream {
     let (serde, mut definition): (TokenStream, DeriveInput) = (quote!(#Runtime::serde), gradient.clone());
     let parameters: Vec<&Ident> = gradient.generics.type_params().map(|parameter| &parameter.ident).collect();
-    let fields: Vec<&mut Field> = match &mut definition.data {
-        Data::Struct(data) => data.fields.iter_mut().collect(),
-        Data::Enum(data) => data.variants.iter_mut().flat_map(|variant| &mut variant.fields).collect(),
-        Data::Union(_) => Vec::new(),
-    };
+    let fields: Vec<&mut Field> = fields_mut(&mut definition);
     let is_closed = |ty: &Type| !mentions(ty, |name| *name == gradient.ident || parameters.contains(&name));
     let alias = |(number, field): (usize, &mut Field)| {
         let (alias, ty): (Ident, &Type) = (format_ident!("__Field{number}"), &field.ty);

@@ -18,7 +18,7 @@ pub use report::report;
 
 use adjoin_ad::{Activity, Options, Refusal};
 use adjoin_frontend::kernel::{Argument, Input, Kernel, Obstacle, Origin, Root};
-use adjoin_ir::{Block, Kind, Loop, Op, Type, Var, Vars, box_assigned};
+use adjoin_ir::{Block, Kind, Op, Type, Var, Vars, box_assigned};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -186,7 +186,7 @@ impl Compiled {
     }
 
     fn has_lanes(&self) -> bool {
-        self.records.any(&|statement| matches!(statement.op, Op::For(Loop { lanes: Some(_), .. })))
+        self.records.any(&|statement| statement.op.has_lanes())
     }
 
     fn is_table(&self, input: &Input) -> bool {

@@ -63,7 +63,7 @@ impl Compiled {
                     .for_each(|(_, account)| *account += "; if it is long, parts of it run in lanes");
                 continue;
             }
-            let has_lanes: bool = matches!(statement.op, Op::For(Loop { lanes: Some(_), .. }));
+            let has_lanes: bool = statement.op.has_lanes();
             if let Op::For(Loop { line: line @ 1.., .. }) | Op::While(line @ 1..) = statement.op
                 && forward.contains(&statement.var)
             {

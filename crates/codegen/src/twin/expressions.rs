@@ -8,7 +8,7 @@ use crate::spelling::runtime_at;
 use adjoin_frontend::opaque::Operator;
 use adjoin_frontend::opaque::activity::{Crossing, Node};
 use adjoin_frontend::opaque::desugar::{close_macro, opened_macro};
-use adjoin_frontend::opaque::syntax::{bare, last_name};
+use adjoin_frontend::opaque::syntax::{bare, is_loop, last_name};
 use adjoin_frontend::opaque::types::is_float;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -249,7 +249,7 @@ impl VisitMut for Printer<'_> {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let (node, span): (Node, Span) = (self.plan.take_node(expr), anchor(expr));
-        let is_loop: bool = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
+        let is_loop: bool = is_loop(expr);
         if let Some(rewritten) = self.rewrite(expr, &node, span) {
             *expr = Expr::Verbatim(rewritten);
         }

@@ -103,6 +103,16 @@ pub fn is_comparing(operator: &BinOp) -> bool {
     matches!(operator, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) | And(_) | Or(_))
 }
 
+/// Whether the expression is a `for`, a `while` or a `loop`.
+pub fn is_loop(expr: &Expr) -> bool {
+    matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_))
+}
+
+/// Whether the expression is `&mut` of something.
+pub fn is_unique_reference(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::Reference(reference) if reference.mutability.is_some())
+}
+
 /// Whether the word is `mut`, or the name of a method that borrows so.
 pub fn is_unique_borrow(word: &Ident) -> bool {
     word == "mut" || word.to_string().ends_with("_mut")

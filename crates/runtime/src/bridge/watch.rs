@@ -124,7 +124,8 @@ fn judge<Output>(allowed: Allowed, refusal: &'static str) {
 pub fn parsed<Output>(output: Output) -> Output {
     if crate::active::has_formatted() && !holds_active(type_name::<Output>()) {
         let is_floatless = |name: &str| {
-            [&INDICES[..], &INTEGERS, &["String", "Box", "dyn"]].concat().contains(&name) || name.ends_with("Error")
+            [&INDICES[..], &INTEGERS, &["String", "Box", "dyn"]].iter().any(|names| names.contains(&name))
+                || name.ends_with("Error")
         };
         crate::active::refuse_parsing(!names_in::<Output>().all(is_floatless));
     }

@@ -17,7 +17,7 @@ const FURTHEST: i64 = 4;
 pub fn in_cells(block: &mut Block, vars: &mut Vars) {
     let mut builder: Builder = Builder::new(vars);
     for mut statement in std::mem::take(&mut block.statements) {
-        if !matches!(statement.op, Op::For(Loop { lanes: Some(_), .. })) {
+        if !statement.op.has_lanes() {
             statement.blocks.iter_mut().for_each(|inner| in_cells(inner, builder.vars));
         }
         if let (Op::For(Loop { lanes: None, backwards: false, .. }), [body]) = (statement.op, &mut statement.blocks[..])

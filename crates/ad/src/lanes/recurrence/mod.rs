@@ -46,7 +46,7 @@ fn split_within(block: &mut Block, activity: &Activity, vars: &mut Vars, options
         let mut arrays: Vec<Arrays> = Vec::new();
         match Recurrence::of(&statement, activity, vars, options).and_then(|recurrence| recurrence.parts(vars)) {
             Some(parts) => arrays.push(choose(&mut statement, parts, vars, options)),
-            None if matches!(statement.op, Op::For(Loop { lanes: Some(_), .. })) => {}
+            None if statement.op.has_lanes() => {}
             None if statement.op.is_loop() => split(&mut statement.blocks[0], activity, vars, options),
             None => {
                 arrays.extend(statement.blocks.iter_mut().flat_map(|arm| split_within(arm, activity, vars, options)))

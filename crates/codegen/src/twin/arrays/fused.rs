@@ -10,8 +10,8 @@
 //! `Function` is the closure again, generic over its number, with each capture as a further operand.
 
 use super::function::{Function, binding, capture};
-use super::is_named_place;
 use super::windows::{Shifted, name_entries};
+use super::{Parts, is_named_place};
 use crate::spelling::{Runtime, hidden};
 use crate::twin::Printer;
 use adjoin_frontend::opaque::activity::Node;
@@ -207,24 +207,17 @@ impl Printer<'_> {
                 ])
             }
         };
-        // Both forms name the arrays and the start of a sum, so these are evaluated first.
-        let (mut names, mut values): (Vec<Ident>, Vec<Expr>) = (Vec::new(), Vec::new());
-        let mut named = |printer: &mut Self, expr: &mut Expr| -> TokenStream {
-            printer.visit_expr_mut(expr);
-            let name: Ident = hidden(&format!("part{}", names.len()));
-            values.push(std::mem::replace(expr, Expr::Verbatim(name.to_token_stream())));
-            names.push(name);
-            expr.to_token_stream()
-        };
+        let mut parts: Parts = Parts::default();
         let mut arrays: Vec<(TokenStream, bool)> = match fusion.form {
             Form::Zip => producers(&mut call.receiver)
                 .into_iter()
-                .map(|(array, stretches)| (named(self, array), stretches))
+                .map(|(array, stretches)| (parts.take(self, array), stretches))
                 .collect(),
-            Form::OfAnything if !is_place(&call.receiver) => vec![(named(self, &mut call.receiver), false)],
+            Form::OfAnything if !is_place(&call.receiver) => vec![(parts.take(self, &mut call.receiver), false)],
             _ => Vec::new(),
         };
-        let start: Option<TokenStream> = (fusion.work == Work::Sums).then(|| named(self, &mut call.args[0]));
+        let start: Option<TokenStream> = (fusion.work == Work::Sums).then(|| parts.take(self, &mut call.args[0]));
+        let Parts { names, values } = parts;
         self.visit_expr_mut(&mut call.receiver);
         call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
         let (receiver, arguments) = (&call.receiver, &call.args);

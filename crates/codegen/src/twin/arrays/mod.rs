@@ -6,11 +6,13 @@ pub(super) mod guards;
 mod tree;
 mod windows;
 
-use crate::spelling::Runtime;
+use crate::spelling::{Runtime, hidden};
+use crate::twin::Printer;
 use adjoin_frontend::opaque::arrays::is_array_reference;
 use adjoin_frontend::opaque::syntax::{bare, is_capitalized, last_name};
 use adjoin_frontend::opaque::types::{is_float, parameters};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, Signature, Stmt, Type, UnOp, parse_quote};
 
@@ -27,6 +29,24 @@ pub(super) fn prologue(signature: &Signature) -> Vec<Stmt> {
         _ => None,
     });
     views.map(|name| parse_quote!(let #name = #Runtime::array::viewed(#name);)).chain([methods()]).collect()
+}
+
+/// The operands that both forms of an expression name, and that are therefore evaluated first.
+#[derive(Default)]
+struct Parts {
+    names: Vec<Ident>,
+    values: Vec<Expr>,
+}
+
+impl Parts {
+    /// Prints an operand, and leaves a name in its place.
+    fn take(&mut self, printer: &mut Printer, operand: &mut Expr) -> TokenStream {
+        printer.visit_expr_mut(operand);
+        let name: Ident = hidden(&format!("part{}", self.names.len()));
+        self.values.push(std::mem::replace(operand, Expr::Verbatim(name.to_token_stream())));
+        self.names.push(name);
+        operand.to_token_stream()
+    }
 }
 
 /// Lets the floats of an array's type be plain or active in this mode.

@@ -7,7 +7,7 @@
 //!
 //! A variable or a field is named twice, and any other operand is evaluated first, if that can change nothing.
 
-use super::is_named_place;
+use super::{Parts, is_named_place};
 use crate::spelling::{Runtime, hidden};
 use crate::twin::Printer;
 use adjoin_frontend::opaque::activity::Crossing;
@@ -15,7 +15,7 @@ use adjoin_frontend::opaque::arrays::only_borrows;
 use adjoin_frontend::opaque::syntax::{bare, is_all_capitals, is_float_literal, last_name, mentions};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
+use syn::visit_mut;
 use syn::{BinOp, Expr, ExprBinary};
 
 /// The most operands of one pass.
@@ -108,15 +108,12 @@ impl Printer<'_> {
         (has_array && (3..=MAX_LEAVES).contains(&leaves.len()) && (1..leaves.len()).all(can_wait)).then_some(())?;
 
         let (runtime, mode): (TokenStream, TokenStream) = (Runtime.to_token_stream(), self.types.mode.clone());
-        let (mut names, mut values): (Vec<Ident>, Vec<Expr>) = (Vec::new(), Vec::new());
+        let mut parts: Parts = Parts::default();
         let (mut inputs, mut arrays): (Vec<TokenStream>, Vec<(Ident, TokenStream)>) = (Vec::new(), Vec::new());
         for leaf in leaves {
             let is_term: bool = self.is_term(leaf) && !is_float_literal(leaf);
             if !is_named_place(unreferenced(leaf)) {
-                self.visit_expr_mut(leaf);
-                let name: Ident = hidden(&format!("part{}", names.len()));
-                values.push(std::mem::replace(leaf, Expr::Verbatim(name.to_token_stream())));
-                names.push(name);
+                parts.take(self, leaf);
             }
             let (place, array): (&Expr, Ident) = (unreferenced(leaf), hidden(&format!("leaf{}", arrays.len())));
             inputs.push(if is_term { quote!(#array.0) } else { quote!(#runtime::array::Input::captured(&#place)) });
@@ -124,6 +121,7 @@ impl Printer<'_> {
                 is_term.then(|| (array, quote!(#runtime::bridge::probe::<#mode, _, _>(&#place).leaf(&#place)))),
             );
         }
+        let Parts { names, values } = parts;
         self.is_in_tree = true;
         visit_mut::visit_expr_binary_mut(self, binary);
         self.is_in_tree = false;

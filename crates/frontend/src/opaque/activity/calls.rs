@@ -6,7 +6,9 @@ use super::wants::Want;
 use super::{Analysis, Crossing, Guard, Value};
 use crate::opaque::arrays::takes_shape;
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::syntax::{bare, bare_type, is_capitalized, last_name, mentions, mentions_any, type_segment};
+use crate::opaque::syntax::{
+    bare, bare_type, is_capitalized, is_unique_reference, last_name, mentions, mentions_any, type_segment,
+};
 use crate::opaque::types::{Passing, flow_of, is_iterator, is_numeric, parameters, resists_conversion, table_leaves};
 use crate::opaque::vocabulary::{self as words, is_in};
 use crate::opaque::{Flow, Mark, MarkedFunction, Meaning, Operator};
@@ -241,9 +243,7 @@ impl<'ast> Analysis<'ast> {
                         .is_some_and(|source| source.is_reference && source.is_writable),
                 };
             } else {
-                if matches!(bare(argument), Expr::Reference(reference) if reference.mutability.is_some())
-                    && self.flow(argument) == Flow::Table
-                {
+                if is_unique_reference(argument) && self.flow(argument) == Flow::Table {
                     self.promote_target(argument);
                 }
                 self.node(argument).crossing = Some(Crossing::Lower);

@@ -4,7 +4,7 @@ use super::effects::Purity;
 use super::plan::address;
 use super::{Analysis, Checkpoint, Effect};
 use crate::opaque::syntax::{
-    bare, bare_type, bindings, is_assigning, is_unique_borrow, mentions, mentions_any, place_root,
+    bare, bare_type, bindings, is_assigning, is_loop, is_unique_borrow, mentions, mentions_any, place_root,
 };
 use crate::opaque::types::resists_conversion;
 use crate::opaque::vocabulary::Method;
@@ -132,7 +132,7 @@ impl<'ast> Visit<'ast> for Jumps<'ast> {
         let stays_inside: bool = label.map_or(self.inner_loops > 0, |label| self.inner_labels.contains(&label));
         let goes_further: bool = has_value || (label.is_some() && label != self.own_label);
         self.found |= matches!(expr, Expr::Return(_) | Expr::Try(_)) || (!stays_inside && goes_further);
-        let is_loop: usize = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)).into();
+        let is_loop: usize = is_loop(expr).into();
         self.inner_loops += is_loop;
         visit::visit_expr(self, expr);
         self.inner_loops -= is_loop;

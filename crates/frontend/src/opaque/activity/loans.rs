@@ -3,7 +3,7 @@
 use super::plan::address;
 use super::{Analysis, Loan};
 use crate::opaque::desugar::opened_macro;
-use crate::opaque::syntax::{bare, is_assigning, last_name, mentions, place_root};
+use crate::opaque::syntax::{bare, is_assigning, is_loop, last_name, mentions, place_root};
 use crate::opaque::vocabulary::{Method, REPORTING_MACROS, is_in};
 use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
@@ -133,8 +133,7 @@ impl<'ast> Analysis<'ast> {
 
     /// Has an expression that has been visited hold the loans since `first_loan`, if it is what repeats their calls.
     pub(super) fn hold_loans(&mut self, expr: &'ast Expr, is_iterator: bool, first_variable: usize, first_loan: usize) {
-        let is_loop: bool = matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_));
-        if is_loop || (matches!(expr, Expr::MethodCall(_)) && !is_iterator) {
+        if is_loop(expr) || (matches!(expr, Expr::MethodCall(_)) && !is_iterator) {
             for loan in &mut self.loans[first_loan..] {
                 let is_outside: bool = loan.variable < first_variable || self.variables[loan.variable].is_capture;
                 if is_outside && loan.loop_depth > self.loop_depth {

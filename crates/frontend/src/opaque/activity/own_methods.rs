@@ -6,7 +6,7 @@ use super::wants::Want;
 use super::{Analysis, Crossing, Guard, Source, Value};
 use crate::opaque::Flow;
 use crate::opaque::plain::Callee;
-use crate::opaque::syntax::{bare, is_place};
+use crate::opaque::syntax::{bare, is_place, is_unique_reference};
 use crate::opaque::vocabulary::{Method, is_in};
 use syn::{Expr, ExprMethodCall};
 
@@ -74,8 +74,9 @@ impl<'ast> Analysis<'ast> {
             call.args.iter().for_each(|argument| self.note_loan(argument, false));
         }
         let stays_plain = |argument: &&Expr| {
-            let is_lent: bool = matches!(bare(argument), Expr::Reference(reference) if reference.mutability.is_some());
-            is_foreign && (is_lent || closure_literal(argument).is_some()) && self.flow(argument).is_plain()
+            is_foreign
+                && (is_unique_reference(argument) || closure_literal(argument).is_some())
+                && self.flow(argument).is_plain()
         };
         let arguments: Vec<&Expr> = call.args.iter().filter(|argument| !stays_plain(argument)).collect();
         // A generic parameter would leave open which floats it takes.

@@ -31,12 +31,15 @@ pub fn is_write(name: &Ident) -> bool {
     is_in(&["write", "writeln", "dbg"], name)
 }
 
+fn is_static(place: &Expr) -> bool {
+    matches!(place_root(place), Expr::Path(root) if is_all_capitals(last_name(&root.path)))
+}
+
 /// Whether a method may change a static, an atomic or a channel.
 pub fn is_shared_effect(call: &ExprMethodCall) -> bool {
-    let is_static: bool =
-        matches!(place_root(&call.receiver), Expr::Path(named) if is_all_capitals(last_name(&named.path)));
     is_in(SHARED_EFFECTS, &call.method)
-        || (is_static && is_in(&["with", "with_borrow_mut", "set", "replace", "take", "lock", "write"], &call.method))
+        || (is_static(&call.receiver)
+            && is_in(&["with", "with_borrow_mut", "set", "replace", "take", "lock", "write"], &call.method))
 }
 
 /// Whether a function with this name reads a value from text.
@@ -92,8 +95,6 @@ impl Visit<'_> for Search {
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
-        let is_static =
-            |place: &Expr| matches!(place_root(place), Expr::Path(root) if is_all_capitals(last_name(&root.path)));
         match expr {
             Expr::Path(named) => {
                 self.deeds.parses |= named.path.segments.len() > 1 && is_parser(last_name(&named.path))

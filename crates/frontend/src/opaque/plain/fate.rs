@@ -60,6 +60,10 @@ impl Taint {
     }
 }
 
+pub(super) fn joined(taints: &[Taint]) -> Taint {
+    taints.iter().copied().fold(Taint::default(), Taint::join)
+}
+
 fn is_floatless(ty: &Type) -> bool {
     table_leaves(ty).into_iter().all(|leaf| match bare_type(leaf) {
         Type::Reference(unique) => is_floatless(&unique.elem),
@@ -142,7 +146,7 @@ impl Fates {
             true => Reach::Shared,
             false => Reach::Local,
         };
-        let given: Taint = operands.iter().copied().fold(Taint::default(), Taint::join);
+        let given: Taint = joined(operands);
         // A call of itself adds nothing but a result.
         let mut fate: Fate = Fate { gives: given.as_type(&result).carry, reach, ..Fate::default() };
         self.0.insert(key.clone(), fate);

@@ -1,9 +1,10 @@
 //! Follows a differentiated value through the body of a plain function, by the names of its variables.
 
 use super::callee::{Callee, macro_mentions};
-use super::fate::{Carry, Fate, Fates, Reach, Taint};
+use super::fate::{Carry, Fate, Fates, Reach, Taint, joined};
 use crate::opaque::syntax::{
-    bare, bindings, formatted_names, is_all_capitals, is_assigning, is_capitalized, is_comparing, last_name, place_root,
+    bare, bindings, formatted_names, is_all_capitals, is_assigning, is_capitalized, is_comparing, is_unique_reference,
+    last_name, place_root,
 };
 use crate::opaque::types::flow_of;
 use crate::opaque::vocabulary::{self as words, Method, is_in};
@@ -239,9 +240,8 @@ impl<'search> Tracer<'search> {
         if given.carry != Carry::Nothing {
             self.fate.keeps |= fate.keeps || (callee.is_unseen() && given.reach == Reach::Unique && operands.len() > 1);
             self.fate.is_unseen |= fate.is_unseen;
-            let is_lent =
-                |operand: &&&Expr| matches!(bare(operand), Expr::Reference(lent) if lent.mutability.is_some());
-            let written: Vec<String> = lent.iter().filter(is_lent).filter_map(|lent| self.variable(lent)).collect();
+            let written: Vec<String> =
+                lent.iter().filter(|lent| is_unique_reference(lent)).filter_map(|lent| self.variable(lent)).collect();
             written.into_iter().for_each(|name| self.bind_name(name, given.owned()));
         }
         if callee.is_unseen() { given } else { Taint { carry: fate.gives, reach: fate.reach } }
@@ -342,10 +342,6 @@ impl Visit<'_> for Tracer<'_> {
         let part: Taint = self.block(block, false);
         self.found = self.found.join(part);
     }
-}
-
-fn joined(taints: &[Taint]) -> Taint {
-    taints.iter().copied().fold(Taint::default(), Taint::join)
 }
 
 /// The bits or the text of a value.

@@ -19,7 +19,6 @@ pub use constants::{Constants, Converting};
 pub use guard::{Unguarded, Use};
 
 use super::bulk::{Gradient, Plane, Start};
-use crate::convert::same_type;
 use crate::tape::{CONSTANT, Slot};
 use crate::{Reverse, Scalar};
 use std::cell::{Cell, RefCell};
@@ -186,6 +185,5 @@ impl Entry {
 /// The address of some items, if they are an array that an operator would defer.
 #[inline(always)]
 fn source_of<Item>(items: &[Item]) -> Option<Start<f64>> {
-    let source = same_type(items.as_ptr()).map(Start::Wide).or_else(|start| same_type(start).map(Start::Narrow));
-    source.ok().filter(|_| items.len() >= FEWEST_ENTRIES)
+    Start::<f64>::of(items.as_ptr())?.as_constants().filter(|_| items.len() >= FEWEST_ENTRIES)
 }
